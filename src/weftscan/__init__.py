@@ -1,0 +1,33 @@
+"""Find defects in fabric: `weftscan.load("champion").predict("cloth.png")`."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from weftscan.errors import UserError
+
+if TYPE_CHECKING:
+    from weftscan.inference.detector import Detector
+    from weftscan.settings import Device
+
+__all__ = ["UserError", "__version__", "load"]
+__version__ = "0.1.0"
+
+# These libraries report usage, or call home, unless they are told not to before their import.
+os.environ.setdefault("DVC_NO_ANALYTICS", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")
+
+
+def load(
+    model: str | int | os.PathLike[str] = "champion",
+    *,
+    workspace: str | os.PathLike[str] = ".",
+    device: Device = "auto",
+) -> Detector:
+    """Open a bundle folder, a method's latest bundle, a version, an alias or a `models:/` URI."""
+    from weftscan.workspace.models import open_detector  # keeps `import weftscan` instant
+
+    return open_detector(str(model), workspace, device)

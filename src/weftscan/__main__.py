@@ -1,0 +1,3 @@
+from weftscan.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The data set, its readers, splits and augmentation."""

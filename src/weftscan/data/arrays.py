@@ -1,0 +1,13 @@
+"""Names for the arrays that travel through weftscan."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]  # uint8 (height, width, 1 or 3), RGB
+Mask = NDArray[Any]  # uint8 (height, width): 0 is cloth, k + 1 is class k
+Boxes = NDArray[np.floating[Any]]  # (n, 4): x1 y1 x2 y2, on the edges of pixels
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]

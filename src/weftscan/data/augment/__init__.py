@@ -1,0 +1,1 @@
+"""Changes to pixels that boxes and masks follow."""

@@ -1,0 +1,98 @@
+"""Random training crops. Every method's batches, and the contact sheet, are drawn here."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from weftscan.data.arrays import Floats
+from weftscan.data.augment import light
+from weftscan.data.augment.direction import directed_classes
+from weftscan.data.augment.geometry import View, look, rescale
+from weftscan.data.dataset import Dataset, Record, Sample
+from weftscan.settings import DrawSettings
+
+CACHE_BYTES = 1 << 30  # of decoded images; a larger set is decoded again as needed
+DEFECT_SHARE = 0.6  # of crops are aimed at a defect; the others fall anywhere
+
+
+class Crops:
+    def __init__(
+        self, dataset: Dataset, pasted: Dataset, settings: DrawSettings, scale: float, side: int
+    ) -> None:
+        self._settings = settings
+        self._scale = scale
+        self._side = side
+        originals = dataset.split("train")
+        self._originals = len(originals)
+        self._sources = [(dataset, r) for r in originals] + [(pasted, r) for r in pasted.records]
+        self._directed = directed_classes(originals)
+        self._defects = defaultdict(list)
+        for index, (_, record) in enumerate(self._sources):
+            for number, label in enumerate(record.labels.tolist()):
+                self._defects[label].append((index, number))
+        # The square root lifts rare classes without drowning the common ones.
+        weights = np.sqrt([len(defects) for defects in self._defects.values()])
+        self._class_odds = weights / weights.sum()
+        self._cache: OrderedDict[int, Sample] = OrderedDict()
+        self._cached_bytes = 0
+
+    def draw(self, rng: np.random.Generator) -> Sample:
+        settings = self._settings
+        crop = self._draw_view(rng)
+        if rng.random() < settings.mixup:
+            crop = light.mix(crop, self._draw_view(rng))
+        crop = light.relight(crop, *(1 + settings.brightness * rng.uniform(-1, 1, 2)))
+        if settings.noise and rng.random() < 0.5:
+            crop = light.add_noise(crop, rng.uniform(0, settings.noise), rng)
+        return crop
+
+    def _draw_view(self, rng: np.random.Generator) -> Sample:
+        zoom = self._settings.zoom ** rng.uniform(-1, 1)
+        span = self._side / zoom
+        if self._defects and rng.random() < DEFECT_SHARE:
+            defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
+            index, number = defects[rng.integers(len(defects))]
+            sample = self._load(index)
+            centre = _aim_at(sample, number, span, rng)
+        else:
+            index = int(rng.integers(self._originals))
+            sample = self._load(index)
+            centre = rng.random(2) * sample.pixels.shape[1::-1]
+        # Stay inside the image or, if the view is the larger, keep the image inside the view.
+        limits = np.sort(
+            [np.full(2, span / 2), np.subtract(sample.pixels.shape[1::-1], span / 2)], 0
+        )
+        x, y = np.clip(centre, *limits)
+        flip_x, flip_y, turn = (rng.random(3) < 0.5).tolist()
+        turn = turn and self._may_turn(self._sources[index][1])
+        if not self._settings.flip:
+            flip_x, flip_y = turn and flip_x, turn and not flip_x  # a turn without a mirror
+        return look(sample, View((x, y), self._side, zoom, flip_x, flip_y, turn))
+
+    def _may_turn(self, record: Record) -> bool:
+        if self._settings.turn != "auto":
+            return self._settings.turn == "always"
+        # Good cloth turns only if all defects do, or a turned weave would come to mean "good".
+        classes: Sequence[int] = record.labels.tolist() or list(self._defects)
+        return self._directed.isdisjoint(classes)
+
+    def _load(self, index: int) -> Sample:
+        if index not in self._cache:
+            source, record = self._sources[index]
+            self._cache[index] = rescale(source.sample(record), self._scale)
+            self._cached_bytes += _bytes_of(self._cache[index])
+            while self._cached_bytes > CACHE_BYTES and len(self._cache) > 1:
+                self._cached_bytes -= _bytes_of(self._cache.popitem(last=False)[1])
+        return self._cache[index]
+
+
+def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) -> Floats:
+    """A view's centre from which the defect is seen whole or, if it is too long, in part."""
+    box = sample.boxes[number].astype(float)
+    size = box[2:] - box[:2]
+    return (box[:2] + box[2:]) / 2 + rng.uniform(-0.5, 0.5, 2) * np.abs(span - size)
+
+
+def _bytes_of(sample: Sample) -> int:
+    return sample.pixels.nbytes + (0 if sample.mask is None else sample.mask.nbytes)

@@ -1,0 +1,103 @@
+"""Moving pixels, with their boxes and masks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from weftscan.data import boxes as box_ops
+from weftscan.data.arrays import Boxes, Floats, Integers, Mask, Pixels
+from weftscan.data.dataset import Sample
+from weftscan.data.images import mean_colour, shrink
+
+# A cut box stays a label if this share of it is left, or this many pixels of a long one.
+VISIBLE_SHARE = 0.3
+VISIBLE_PIXELS = 24
+
+
+@dataclass(frozen=True)
+class View:
+    """A square look at an image."""
+
+    centre: tuple[float, float]
+    side: int
+    zoom: float = 1.0
+    flip_x: bool = False
+    flip_y: bool = False
+    transpose: bool = False  # with a flip, a quarter turn
+
+    def matrix(self) -> Floats:
+        """(2, 3): from the image's coordinates to the view's."""
+        linear = np.diag([-1.0 if self.flip_x else 1.0, -1.0 if self.flip_y else 1.0]) * self.zoom
+        if self.transpose:
+            linear = linear[::-1]
+        return np.column_stack([linear, self.side / 2 - linear @ self.centre])
+
+
+def rescale(sample: Sample, scale: float) -> Sample:
+    if scale == 1:
+        return sample
+    pixels = shrink(sample.pixels, scale)
+    stretch = np.tile(np.divide(pixels.shape[1::-1], sample.pixels.shape[1::-1]), 2)
+    mask = _move_mask(sample.mask, lambda layer: shrink(layer, scale), pixels.shape[:2], scale)
+    return Sample(pixels, box_ops.as_boxes(sample.boxes * stretch), sample.labels, mask)
+
+
+def look(sample: Sample, view: View) -> Sample:
+    matrix = view.matrix()
+    # Boxes lie on pixels' edges, while OpenCV counts from their centres.
+    on_centres = matrix.copy()
+    on_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
+    size = (view.side, view.side)
+
+    def warp(layer: Pixels, fill: tuple[int, ...] = (0,)) -> Pixels:
+        return np.atleast_3d(cv2.warpAffine(layer, on_centres, size, borderValue=fill))
+
+    corners = sample.boxes.reshape(-1, 2, 2) @ matrix[:, :2].T + matrix[:, 2]
+    return _with_visible_boxes(
+        warp(sample.pixels, mean_colour(sample.pixels)),
+        box_ops.as_boxes(np.sort(corners, axis=1)),
+        sample.labels,
+        _move_mask(sample.mask, warp, size, view.zoom),
+    )
+
+
+def cut(sample: Sample, rows: slice, columns: slice) -> Sample:
+    boxes = box_ops.as_boxes(sample.boxes - [columns.start, rows.start] * 2)
+    mask = None if sample.mask is None else sample.mask[rows, columns]
+    return _with_visible_boxes(sample.pixels[rows, columns], boxes, sample.labels, mask)
+
+
+def _with_visible_boxes(
+    pixels: Pixels, whole: Boxes, labels: Integers, mask: Mask | None
+) -> Sample:
+    boxes = box_ops.clip(whole, pixels.shape[1], pixels.shape[0])
+    needed = np.minimum(VISIBLE_SHARE * box_ops.sizes(whole), VISIBLE_PIXELS)
+    visible = (box_ops.sizes(boxes) >= needed).all(1)
+    if mask is not None:
+        for index in np.flatnonzero(visible & (boxes != whole).any(1)):
+            boxes[index] = _tighten(boxes[index], mask == labels[index] + 1)
+        visible &= box_ops.areas(boxes) > 0
+    return Sample(pixels, boxes, labels, mask).keep(visible)
+
+
+def _move_mask(
+    mask: Mask | None, move: Callable[[Pixels], Pixels], shape: tuple[int, ...], scale: float
+) -> Mask | None:
+    """Moves each class's coverage, since taking the nearest pixel would break thin lines."""
+    if mask is None:
+        return None
+    moved = np.zeros(shape, np.uint8)
+    for value in range(1, int(mask.max()) + 1):
+        coverage = move(np.multiply(mask == value, 255, dtype=np.uint8))[..., 0]
+        moved[coverage >= 127 * min(scale, 1)] = value
+    return moved
+
+
+def _tighten(box: Boxes, marked: Mask) -> Boxes:
+    """A slanted defect fills only part of its cut box."""
+    rows, columns = box_ops.window(box)
+    x, y, width, height = cv2.boundingRect(marked[rows, columns].astype(np.uint8))
+    left, top = columns.start + x, rows.start + y
+    return np.array([left, top, left + width, top + height], np.float32)

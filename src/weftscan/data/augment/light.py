@@ -1,0 +1,28 @@
+"""Changes that leave every defect where it is."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from weftscan.data.dataset import Sample
+
+
+def relight(sample: Sample, gain: float, contrast: float) -> Sample:
+    mean = float(sample.pixels.mean())
+    levels = gain * (mean + contrast * (np.arange(256) - mean))
+    table = levels.round().clip(0, 255).astype(np.uint8)
+    return replace(sample, pixels=np.atleast_3d(cv2.LUT(sample.pixels, table)))
+
+
+def add_noise(sample: Sample, deviation: float, rng: np.random.Generator) -> Sample:
+    noise = (rng.random(sample.pixels.shape, np.float32) - 0.5) * (deviation * 12**0.5)
+    return replace(sample, pixels=(sample.pixels + noise + 0.5).clip(0, 255).astype(np.uint8))
+
+
+def mix(first: Sample, second: Sample) -> Sample:
+    """Mixup in equal parts, so that the defects of both stay visible enough to be labels."""
+    pixels = np.atleast_3d(cv2.addWeighted(first.pixels, 0.5, second.pixels, 0.5, 0))
+    mask = None if first.mask is None else np.maximum(first.mask, second.filled_mask())
+    boxes = np.concatenate([first.boxes, second.boxes])
+    return Sample(pixels, boxes, np.concatenate([first.labels, second.labels]), mask)

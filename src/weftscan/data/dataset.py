@@ -1,0 +1,176 @@
+"""The one data set type: a self-contained folder of Parquet tables and packed image files."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from weftscan.data import images
+from weftscan.data.arrays import Boxes, Integers, Mask, Pixels
+from weftscan.data.boxes import as_boxes, mask_from_boxes
+from weftscan.files import digest
+from weftscan.stored import Stored
+
+Split = Literal["train", "val", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out
+Place = tuple[int, int, int]  # pack, offset, length
+
+PACK_BYTES = 256 << 20  # DVC and Kubeflow pay per file, so images are packed into few
+TABLE = "images.parquet"
+SCHEMA = pa.schema(
+    {
+        "name": pa.string(),
+        "sha256": pa.string(),
+        "split": pa.string(),
+        "group": pa.string(),
+        "width": pa.int32(),
+        "height": pa.int32(),
+        "boxes": pa.list_(pa.list_(pa.float32())),
+        "labels": pa.list_(pa.int32()),
+        "image_at": pa.list_(pa.int64()),
+        "mask_at": pa.list_(pa.int64()),
+    }
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Pixels with their labels."""
+
+    pixels: Pixels
+    boxes: Boxes
+    labels: Integers
+    mask: Mask | None = None  # None where the set has boxes only
+
+    def filled_mask(self) -> Mask:
+        """The true mask, or else the boxes filled in."""
+        if self.mask is not None:
+            return self.mask
+        return mask_from_boxes(self.boxes, self.labels, *self.pixels.shape[:2])
+
+    def keep(self, chosen: np.ndarray) -> "Sample":
+        return replace(self, boxes=self.boxes[chosen], labels=self.labels[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """All that is known of an image without decoding it."""
+
+    name: str  # the path inside the user's folder
+    sha256: str
+    split: Split
+    group: str  # images of one group never lie in different splits that we assign
+    width: int
+    height: int
+    boxes: Boxes
+    labels: Integers
+    image_at: Place
+    mask_at: Place | None
+
+    @property
+    def is_good(self) -> bool:
+        return not len(self.boxes)
+
+
+class DatasetInfo(Stored):
+    FILE = "dataset.json"
+    MADE_BY = "ingest"
+
+    classes: list[str]
+    channels: int
+    has_masks: bool  # drawn masks; pixel measures mean nothing against filled boxes
+    synthetic: bool
+    fingerprint: str = ""  # of images, labels and splits
+
+
+class Dataset:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.info = DatasetInfo.load(folder)
+        self.records = [
+            Record(
+                **row | {"boxes": as_boxes(row["boxes"]), "labels": np.array(row["labels"], int)}
+            )
+            for row in pq.read_table(folder / TABLE).to_pylist()
+        ]
+
+    def split(self, split: Split) -> list[Record]:
+        return [record for record in self.records if record.split == split]
+
+    def pixels(self, record: Record) -> Pixels:
+        return images.with_channels(images.decode(self._read(record.image_at)), self.info.channels)
+
+    def mask(self, record: Record) -> Mask | None:
+        if record.mask_at:
+            return images.decode(self._read(record.mask_at))[..., 0]
+        return np.zeros((record.height, record.width), np.uint8) if self.info.has_masks else None
+
+    def sample(self, record: Record) -> Sample:
+        return Sample(self.pixels(record), record.boxes, record.labels, self.mask(record))
+
+    def _read(self, place: Place) -> bytes:
+        pack, offset, length = place
+        with _pack_path(self.folder, pack).open("rb") as file:
+            file.seek(offset)
+            return file.read(length)
+
+
+class DatasetWriter:
+    """Packs images as they come, so that only their records stay in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self._folder = folder
+        self._pack = self._offset = 0
+        self._packed = hashlib.sha256()
+
+    def add(self, name: str, content: bytes, sample: Sample) -> Record:
+        """Store an image file as it is. The record starts in training, grouped with its copies."""
+        sha256 = hashlib.sha256(content).hexdigest()
+        height, width = sample.pixels.shape[:2]
+        drawn = sample.mask if len(sample.boxes) else None
+        return Record(
+            name=name,
+            sha256=sha256,
+            split="train",
+            group=sha256[:16],
+            width=width,
+            height=height,
+            boxes=sample.boxes,
+            labels=sample.labels,
+            image_at=self._append(content),
+            mask_at=None if drawn is None else self._append(images.encode(drawn)),
+        )
+
+    def finish(self, records: list[Record], info: DatasetInfo) -> None:
+        rows = [vars(r) | {"boxes": r.boxes.tolist(), "labels": r.labels.tolist()} for r in records]
+        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), self._folder / TABLE)
+        fingerprint = digest(self._packed.digest(), repr(rows), repr(info.classes))
+        info.model_copy(update={"fingerprint": fingerprint}).save(self._folder)
+
+    def _append(self, content: bytes) -> Place:
+        if self._offset > PACK_BYTES:
+            self._pack, self._offset = self._pack + 1, 0
+        with _pack_path(self._folder, self._pack).open("ab") as file:
+            file.write(content)
+        self._packed.update(content)
+        self._offset += len(content)
+        return self._pack, self._offset - len(content), len(content)
+
+
+def all_boxes(records: list[Record]) -> tuple[Boxes, Integers]:
+    boxes = as_boxes([box for record in records for box in record.boxes])
+    return boxes, np.array([label for record in records for label in record.labels], int)
+
+
+def class_counts(records: list[Record]) -> Counter[int]:
+    return Counter(label for record in records for label in record.labels.tolist())
+
+
+def _pack_path(folder: Path, pack: int) -> Path:
+    return folder / f"pack-{pack:04d}.bin"

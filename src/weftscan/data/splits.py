@@ -1,0 +1,102 @@
+"""Assigning images to training, validation and test, and remembering it."""
+
+import csv
+import io
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from weftscan.data.dataset import SPLITS, Record, Split, class_counts
+from weftscan.errors import UserError
+from weftscan.files import digest, write_atomically
+from weftscan.settings import IngestSettings
+
+GOOD = -1  # the stratum of groups with no defect
+
+
+def assign_splits(
+    records: list[Record],
+    own: Mapping[str, Split],
+    history: Mapping[str, Split],
+    settings: IngestSettings,
+    seed: int,
+) -> list[Record]:
+    """Keep the set's `own` splits (by name), then earlier ones (by hash), and deal out the rest."""
+    if "train" not in own.values():  # a lone `test` folder is just where the images lie
+        own = {}
+    shares: dict[Split, float] = {"val": settings.val, "test": settings.test}
+    missing = {split: share for split, share in shares.items() if split not in own.values()}
+    fixed = {name: split for name, split in own.items() if split != "train" or not missing}
+    carvable = [r for r in records if r.name in own and r.name not in fixed]
+    loose = [r for r in records if r.name not in own]
+
+    held = {r.group: fixed[r.name] for r in records if r.name in fixed}
+    dealt = _deal(carvable, missing, history, seed)
+    # A copy of an image whose split is settled goes with it.
+    settled = {r.sha256: split for r in loose if (split := (dealt | held).get(r.group))}
+    dealt = _deal(loose, shares, {**history, **settled}, seed) | dealt
+    return [replace(r, split=fixed.get(r.name) or dealt[r.group]) for r in records]
+
+
+def _deal(
+    records: list[Record], held_out: dict[Split, float], history: Mapping[str, Split], seed: int
+) -> dict[str, Split]:
+    """Each group's split. In each stratum, a new group goes to the split that lacks most."""
+    shares: dict[Split, float] = {"train": 1 - sum(held_out.values()), **held_out}
+    result: dict[str, Split] = {}
+    for groups in _strata(records):
+        counts: Counter[Split] = Counter()
+        for name, members in groups.items():
+            earlier = [split for r in members if (split := history.get(r.sha256)) in shares]
+            if earlier:
+                result[name] = max(earlier, key=SPLITS.index)
+                counts[result[name]] += len(members)
+        total = sum(map(len, groups.values()))
+        for name in sorted(groups.keys() - result.keys(), key=lambda g: digest(str(seed), g)):
+            result[name] = max(shares, key=lambda split: shares[split] * total - counts[split])
+            counts[result[name]] += len(groups[name])
+    return result
+
+
+def _strata(records: list[Record]) -> list[dict[str, list[Record]]]:
+    """Groups, sorted by their rarest class: that is the one a split could run out of."""
+    frequency = class_counts(records)
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.group].append(record)
+    strata: dict[int, dict[str, list[Record]]] = defaultdict(dict)
+    for name, members in groups.items():
+        rarest = min(sorted(class_counts(members)), key=frequency.__getitem__, default=GOOD)
+        strata[rarest][name] = members
+    return list(strata.values())
+
+
+def read_history(path: Path) -> dict[str, Split]:
+    if not path.exists():
+        return {}
+    names: dict[str, Split] = {split: split for split in SPLITS}
+    try:
+        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+        return {row["sha256"]: names[row["split"]] for row in rows}
+    except (KeyError, UnicodeError) as error:
+        raise UserError(
+            f"{path} is not a table of `sha256,split`. Restore it, or delete it to split anew."
+        ) from error
+
+
+def write_history(path: Path, history: Mapping[str, Split]) -> None:
+    _write_csv(path, [("sha256", "split"), *sorted(history.items())])
+
+
+def write_splits(path: Path, records: list[Record]) -> None:
+    # "./" keeps a name such as "=1+1.png" the same path, and text to a spreadsheet.
+    names = [f"./{r.name}" if r.name[0] in "=+-@\t\r" else r.name for r in records]
+    rows = [(name, r.split, r.group) for name, r in zip(names, records, strict=True)]
+    _write_csv(path, [("image", "split", "group"), *rows])
+
+
+def _write_csv(path: Path, rows: list[tuple[str, ...]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    write_atomically(path, text.getvalue().encode())

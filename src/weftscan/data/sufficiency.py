@@ -1,0 +1,16 @@
+from weftscan.data.dataset import Dataset, Split
+from weftscan.errors import UserError
+
+FEWEST_DEFECTIVE: dict[Split, int] = {"train": 5, "val": 1}
+
+
+def require_enough_images(dataset: Dataset) -> None:
+    """Refuse a set from which no model could be trained and calibrated."""
+    for split, needed in FEWEST_DEFECTIVE.items():
+        count = sum(not record.is_good for record in dataset.split(split))
+        if count < needed:
+            raise UserError(
+                f"Too few images to train on: the {split} split in {dataset.folder}/splits.csv has "
+                f"{count} with a defect, and needs at least {needed}. Add labelled images; "
+                "a useful model takes dozens for each class."
+            )

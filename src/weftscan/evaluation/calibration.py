@@ -1,0 +1,49 @@
+"""Choosing thresholds, from validation images only."""
+
+import math
+
+import numpy as np
+
+from weftscan.data.arrays import Floats
+from weftscan.evaluation.matching import Outcome, coco_hits
+from weftscan.inference.joining import LOWEST_SCORE
+from weftscan.inference.result import Detections
+from weftscan.settings import EvaluateSettings
+
+
+def calibrate_score(outcomes: list[Outcome], settings: EvaluateSettings) -> tuple[float, str]:
+    """The threshold, and its rule in words."""
+    tops = np.array([outcome.found.top_score for outcome in outcomes])
+    good = np.array([outcome.record.is_good for outcome in outcomes])
+    if not good.any():
+        rule = "best F1, as validation has no good images"
+        return best_f1_threshold(outcomes, settings.match_iou), rule
+    budget = settings.false_alarm_budget
+    rule = f"flags at most {100 * budget:g}% of the {good.sum()} good validation images"
+    return threshold_within_budget(tops[good], tops[~good], budget), rule
+
+
+def threshold_within_budget(good: Floats, defective: Floats, budget: float) -> float:
+    """Midway between the weakest defective image that the budget lets us find and the good below.
+
+    Right at the highest good score, the next good image would have a fair chance of passing it.
+    """
+    allowed = math.floor(budget * len(good) + 1e-9)
+    must_exceed = np.sort(good)[::-1][min(allowed, len(good) - 1)]
+    upper = defective[defective > must_exceed].min(initial=1.0)
+    lower = good[good < upper].max(initial=LOWEST_SCORE)
+    return float(max(lower, must_exceed) + upper) / 2
+
+
+def best_f1_threshold(outcomes: list[Outcome], match_iou: float) -> float:
+    scores = Detections.concatenate([outcome.found for outcome in outcomes]).scores
+    hits = np.hstack([coco_hits(outcome, np.array([match_iou]))[0] for outcome in outcomes])
+    if not hits.any():
+        return 0.5
+    order = np.argsort(-scores, kind="stable")
+    scores, right = scores[order], np.cumsum(hits[order])
+    defects = sum(len(outcome.record.boxes) for outcome in outcomes)
+    next_scores = np.append(scores[1:], 0)
+    f1 = 2 * right / (np.arange(1, len(scores) + 1) + defects)
+    best = (f1 * (scores > next_scores)).argmax()  # no threshold parts equal scores
+    return float(scores[best] + next_scores[best]) / 2

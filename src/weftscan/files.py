@@ -1,0 +1,86 @@
+"""Writing files so that a kill leaves nothing half done, and nothing of the user's is replaced."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from weftscan.errors import UserError
+
+MANIFEST = ".weftscan-files"
+CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER
+
+
+def list_files(root: Path) -> list[Path]:
+    """Every file under `root`, relative to it and sorted, without hidden and system files."""
+
+    def refuse(error: OSError) -> None:
+        raise UserError(f"{error.filename} can't be read: {error.strerror}.")
+
+    found = []
+    for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
+        here = Path(folder)
+        above = {path.resolve() for path in (here, *here.parents)}  # a link to one would loop
+        folders[:] = [f for f in folders if not is_clutter(f) and (here / f).resolve() not in above]
+        found += [here.relative_to(root) / name for name in names if not is_clutter(name)]
+    return sorted(found)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def write_json(path: Path, value: Any) -> None:
+    text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)
+    write_atomically(path, f"{text}\n".encode())
+
+
+def digest(*parts: bytes | str) -> str:
+    """A short fingerprint of some content."""
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return total.hexdigest()[:20]
+
+
+@contextmanager
+def output_folder(out: Path) -> Iterator[Path]:
+    """Yield a draft folder that becomes `out` on success. Only a step's own output is replaced."""
+    out = out.resolve()
+    _refuse_foreign_files(out)
+    draft = out.with_name(f".{out.name}.part")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        write_json(draft / MANIFEST, [path.as_posix() for path in list_files(draft)])
+        _refuse_foreign_files(out)
+        shutil.rmtree(out, ignore_errors=True)
+        draft.rename(out)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _refuse_foreign_files(out: Path) -> None:
+    if out.is_file() or out == Path.cwd():
+        raise UserError(f"{out} can't be replaced by a step's output. Name a new folder.")
+    manifest = out / MANIFEST
+    ours = {MANIFEST, *(json.loads(manifest.read_bytes()) if manifest.exists() else [])}
+    for path in out.rglob("*"):
+        name = path.relative_to(out).as_posix()
+        if not path.is_dir() and name not in ours and path.name != ".DS_Store":
+            raise UserError(f"{out} holds {name}, which this step didn't write. Name a new folder.")

@@ -1,0 +1,62 @@
+"""A model bundle: a folder with weights, the exported graph and `bundle.json`."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from weftscan.files import digest
+from weftscan.priors.priors import Priors
+from weftscan.stored import Stored
+
+WEIGHTS = "weights.safetensors"
+GRAPH = "model.onnx"
+
+
+class Task(BaseModel):
+    """What a network is built for."""
+
+    classes: list[str]
+    channels: int
+    has_masks: bool
+    priors: Priors
+
+
+class Preprocessing(BaseModel):
+    """How an image becomes tiles. Lengths are in pixels after scaling."""
+
+    scale: float
+    tile: int  # a tile holds at most this many pixels, squared
+    multiple: int  # tiles' sides are padded to a multiple of this
+    overlap: int
+    reach: int  # the longest defect that training showed whole; longer ones come in pieces
+
+
+class Thresholds(BaseModel):
+    score: float  # a detection at or above it is a defect
+    mask: float = 0.5
+    rule: str  # how it was chosen, in words
+
+
+class DataSeen(BaseModel):
+    fingerprint: str
+    synthetic: bool
+    trained_on: list[str]  # the first 16 digits of each image's SHA-256
+    calibrated_on: list[str] = []
+
+
+class Bundle(Stored):
+    FILE = "bundle.json"
+    MADE_BY = "evaluate"
+
+    method: str
+    settings: dict[str, Any]
+    task: Task
+    preprocessing: Preprocessing
+    data: DataSeen
+    thresholds: Thresholds | None = None  # until `evaluate` has calibrated them
+
+
+def bundle_id(folder: Path) -> str:
+    """Equal for bundles that hold the same model, wherever and whenever they were made."""
+    return digest((folder / Bundle.FILE).read_bytes(), (folder / WEIGHTS).read_bytes())

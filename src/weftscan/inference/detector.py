@@ -1,0 +1,139 @@
+"""A bundle, ready to predict. Evaluation, the command line and the MLflow model all use this."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from weftscan.data import boxes as box_ops
+from weftscan.data import images
+from weftscan.data.arrays import Floats, Mask, Pixels
+from weftscan.errors import UserError
+from weftscan.inference.bundle import Bundle
+from weftscan.inference.joining import distinct, join_tiles
+from weftscan.inference.result import Detections, Prediction
+from weftscan.inference.runtime import Runtime
+from weftscan.inference.tiling import Tile, cut_tile, plan_tiles
+from weftscan.parallel import ordered_map
+
+Source = str | os.PathLike[str] | bytes | Pixels
+MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """All that the network says of an image, before any threshold."""
+
+    height: int
+    width: int
+    candidates: Detections
+    heat: Mask | None  # at the working scale: 255 times the chance that a pixel is a defect's
+
+    def mask(self, defects: Detections, threshold: float) -> Mask:
+        """The pixels of these defects, 0 or 255. Without a heat map they are the filled boxes."""
+        mask = np.zeros((self.height, self.width), np.uint8)
+        heat = self.heat
+        if heat is not None and len(defects) and heat.shape != mask.shape:
+            heat = cv2.resize(heat, (self.width, self.height))
+        for box in defects.boxes:
+            if heat is None:
+                mask[box_ops.window(box)] = 255
+                continue
+            around = box_ops.window(box, MASK_MARGIN)
+            # A reported defect always shows, if only by its likeliest pixels.
+            level = min(255 * threshold, 0.7 * heat[around].max())
+            mask[around][heat[around] >= level] = 255
+        return mask
+
+
+class Detector:
+    """Safe to call from several threads."""
+
+    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
+        self.bundle = bundle
+        self.runtime = runtime
+        self._tile_pool = ThreadPoolExecutor(runtime.lanes)
+
+    @property
+    def threads(self) -> int:
+        """Callers that keep the runtime busy while some of them decode."""
+        return self.runtime.lanes + 1
+
+    def predict(
+        self, image: Source, *, min_score: float | None = None, mask: bool = False
+    ) -> Prediction:
+        """Inspect a path, an image file's bytes, or a uint8 array (grey or RGB)."""
+        thresholds = self.bundle.thresholds
+        if thresholds is None:
+            raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
+        findings = self.inspect(read_source(image), heat=mask)
+        defects = findings.candidates.above(thresholds.score)
+        return Prediction(
+            image=_path_of(image),
+            width=findings.width,
+            height=findings.height,
+            defective=len(defects) > 0,
+            score=findings.candidates.top_score,
+            detections=defects if min_score is None else findings.candidates.above(min_score),
+            classes=self.bundle.task.classes,
+            mask=findings.mask(defects, thresholds.mask) if mask else None,
+        )
+
+    def predict_many(
+        self, sources: Iterable[Source], *, min_score: float | None = None, mask: bool = False
+    ) -> Iterator[Prediction]:
+        """`predict` for each image in order, with decoding overlapped with inference."""
+        return ordered_map(
+            lambda source: self.predict(source, min_score=min_score, mask=mask),
+            sources,
+            self.threads,
+        )
+
+    def inspect(self, pixels: Pixels, heat: bool = False) -> Findings:
+        spec, task = self.bundle.preprocessing, self.bundle.task
+        scaled = images.shrink(images.with_channels(pixels, task.channels), spec.scale)
+        height, width = scaled.shape[:2]
+        heat_map = np.zeros((height, width), np.uint8) if heat and task.has_masks else None
+
+        def run(tile: Tile) -> tuple[Tile, Detections]:
+            candidates, chances = self.runtime.run(cut_tile(scaled, tile, spec.multiple))
+            if heat_map is not None and chances is not None:
+                owned: Floats = chances[tile.rows.owned_in_tile, tile.columns.owned_in_tile]
+                heat_map[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(
+                    owned, alpha=255
+                )
+            return tile, distinct(candidates)
+
+        tiles = plan_tiles(height, width, spec)
+        found = list(self._tile_pool.map(run, tiles)) if len(tiles) > 1 else [run(tiles[0])]
+        joined = join_tiles(found, height, width, spec.reach)
+        full_height, full_width = pixels.shape[:2]
+        boxes = joined.boxes * np.array([full_width / width, full_height / height] * 2)
+        joined = joined.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), full_width, full_height))
+        return Findings(full_height, full_width, joined, heat_map)
+
+
+def read_source(source: Source) -> Pixels:
+    if isinstance(source, np.ndarray):
+        pixels = np.atleast_3d(source)
+        is_image = source.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and pixels.size > 0
+        if source.dtype != np.uint8 or not is_image:
+            raise UserError(
+                "An image array must be uint8, (height, width) or (height, width, 3) in RGB. "
+                f"This one is {source.dtype}, {source.shape}."
+            )
+        return np.ascontiguousarray(pixels[..., :3])
+    try:
+        return images.decode(
+            source if isinstance(source, bytes) else images.read_file(Path(source))
+        )
+    except images.UnreadableImage as error:
+        raise images.UnreadableImage(f"{_path_of(source) or 'The content'} {error}.") from error
+
+
+def _path_of(source: Source) -> str | None:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else None

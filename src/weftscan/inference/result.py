@@ -1,0 +1,89 @@
+"""The one result type."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from weftscan.data.arrays import Boxes, Floats, Integers, Mask
+
+
+class Defect(NamedTuple):
+    label: str
+    score: float
+    box: tuple[float, float, float, float]  # x1 y1 x2 y2, in the upright original's pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    boxes: Boxes
+    scores: Floats
+    labels: Integers
+
+    def __post_init__(self) -> None:
+        count = len(self.scores)
+        if self.boxes.shape != (count, 4) or self.labels.shape != (count,):
+            raise ValueError("each detection needs one box of four numbers, one score, one label")
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, chosen: Any) -> "Detections":
+        return Detections(self.boxes[chosen], self.scores[chosen], self.labels[chosen])
+
+    def above(self, score: float) -> "Detections":
+        return self[self.scores >= score]
+
+    def best_first(self) -> "Detections":
+        return self[np.argsort(-self.scores, kind="stable")]
+
+    def with_boxes(self, boxes: Boxes) -> "Detections":
+        return replace(self, boxes=boxes)
+
+    @property
+    def top_score(self) -> float:
+        return float(self.scores.max(initial=0))
+
+    @staticmethod
+    def concatenate(parts: "list[Detections]") -> "Detections":
+        return Detections(
+            np.concatenate([part.boxes for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.labels for part in parts]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    image: str | None  # the path, if it came from one
+    width: int
+    height: int
+    defective: bool  # by the calibrated threshold, whatever is listed
+    score: float  # the highest of any candidate
+    detections: Detections  # best first
+    classes: list[str]
+    mask: Mask | None = None  # if asked for: 0 or 255, at the image's size
+
+    @property
+    def defects(self) -> list[Defect]:
+        found = self.detections
+        return [
+            Defect(self.classes[label], score, tuple(box))
+            for label, score, box in zip(
+                found.labels, found.scores.tolist(), found.boxes.tolist(), strict=True
+            )
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The line that `weftscan predict` prints."""
+        return {
+            "image": self.image,
+            "width": self.width,
+            "height": self.height,
+            "defective": self.defective,
+            "score": round(self.score, 4),
+            "defects": [
+                {"label": label, "score": round(score, 4), "box": [round(x, 1) for x in box]}
+                for label, score, box in self.defects
+            ],
+        }

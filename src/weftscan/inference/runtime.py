@@ -1,0 +1,70 @@
+"""What runs a network on tiles, and the default for CPUs."""
+
+import queue
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from weftscan.data.arrays import Floats, Pixels
+from weftscan.errors import UserError
+from weftscan.inference.result import Detections
+from weftscan.parallel import usable_cores
+
+OUTPUTS = ("boxes", "scores", "labels", "mask")  # a graph's, in order; `mask` is optional
+
+
+class TileResult(NamedTuple):
+    candidates: Detections  # in the tile's pixels
+    mask: Floats | None  # (height, width): the chance that a pixel is part of a defect
+
+    @staticmethod
+    def of(outputs: list[Any]) -> "TileResult":
+        """From a network's outputs for a batch of one tile."""
+        boxes, scores, labels, *mask = (output[0] for output in outputs)
+        return TileResult(Detections(boxes, scores, labels), mask[0] if mask else None)
+
+
+class Runtime(Protocol):
+    name: str
+    lanes: int  # how many threads calling `run` keep it busy
+
+    def run(self, tile: Pixels) -> TileResult: ...
+
+
+class OpenVinoRuntime:
+    """Each core takes whole tiles, which is faster than sharing one tile between cores."""
+
+    def __init__(self, graph: Path, full_precision: bool = False) -> None:
+        openvino = _import_openvino()
+        config = {"NUM_STREAMS": str(usable_cores()), "ENABLE_CPU_PINNING": "NO"}
+        if full_precision:
+            config["INFERENCE_PRECISION_HINT"] = "f32"
+        try:
+            model = openvino.Core().compile_model(graph, "CPU", config)
+        except RuntimeError as error:
+            raise UserError(f"{graph} is missing or damaged. Copy the bundle again.") from error
+        precision = model.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+        self.name = f"OpenVINO {precision}"
+        self.lanes = usable_cores()
+        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        for _ in range(self.lanes):
+            self._idle.put(model.create_infer_request())
+
+    def run(self, tile: Pixels) -> TileResult:
+        request = self._idle.get()
+        try:
+            return TileResult.of(list(request.infer(tile[None]).values()))
+        finally:
+            self._idle.put(request)
+
+
+def _import_openvino() -> Any:
+    """OpenVINO's converter reports its own import to Intel, and has no switch. We skip it."""
+    converter = "openvino.tools.ovc"
+    if "openvino" not in sys.modules:
+        sys.modules[converter] = None  # type: ignore[assignment]
+    import openvino
+
+    if sys.modules.get(converter, True) is None:
+        del sys.modules[converter]
+    return openvino

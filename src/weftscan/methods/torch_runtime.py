@@ -1,0 +1,37 @@
+"""A method's PyTorch network behind the inference path's runtime interface, for GPUs."""
+
+import threading
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+
+from weftscan.data.arrays import Pixels
+from weftscan.inference.bundle import WEIGHTS, Bundle
+from weftscan.inference.runtime import TileResult
+from weftscan.methods import METHODS, check_method_name, recipe_for
+from weftscan.methods.interface import Network
+
+
+class TorchRuntime:
+    lanes = 2  # one thread prepares or joins while the other has the device
+
+    def __init__(self, network: Network, device: str) -> None:
+        self.name = f"PyTorch on {device}"
+        self._network = network.to(device).eval()
+        self._device = device
+        self._turn = threading.Lock()
+
+    def run(self, tile: Pixels) -> TileResult:
+        with self._turn, torch.inference_mode():
+            outputs = self._network(torch.tensor(tile[None], device=self._device))
+            return TileResult.of([output.cpu().numpy() for output in outputs])
+
+
+def load_network(folder: Path) -> Network:
+    bundle = Bundle.load(folder)
+    check_method_name(bundle.method)
+    settings = METHODS[bundle.method].model_validate(bundle.settings)
+    network = recipe_for(settings, bundle.task).build(None)
+    network.load_state_dict(load_file(folder / WEIGHTS))
+    return network

@@ -1,0 +1,67 @@
+"""Which cells answer for which defect, and what they are taught."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torchvision.ops import box_iou, generalized_box_iou_loss
+
+from weftscan.methods.interface import Batch
+
+STRIDE = 8
+# Boxes are learnt grown by this, so that even a hairline holds a cell's centre and has an IoU
+# that doesn't collapse when it is a pixel off.
+MARGIN = 5.0
+CELLS_PER_DEFECT = 13
+
+
+@torch.no_grad()
+def assign(
+    chances: Tensor, boxes: Tensor, centres: Tensor, truth: Tensor, labels: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Task-aligned assignment (Feng et al., TOOD): the cells in a box that already do best.
+
+    Gives each cell's defect (batch, cells) and its target score, which is 0 for good cloth.
+    """
+    corners = truth[:, :, None]  # (batch, defects, 1, 4)
+    inside = ((centres > corners[..., :2]) & (centres < corners[..., 2:])).all(-1)
+    inside &= labels[..., None] >= 0
+    overlap = box_iou(truth, boxes) * inside  # (batch, defects, cells)
+    own_class = labels.clamp(min=0)[..., None].expand_as(overlap)
+    fitness = chances.transpose(1, 2).gather(1, own_class).sqrt() * overlap**4
+
+    best = fitness.topk(min(CELLS_PER_DEFECT, fitness.shape[-1])).indices
+    chosen = torch.zeros_like(inside).scatter(-1, best, True) & inside
+    # Each defect's fittest cell is taught the best overlap that any of its cells reaches.
+    targets = chosen * fitness / fitness.amax(-1, keepdim=True).clamp(min=1e-30)
+    targets *= (overlap * chosen).amax(-1, keepdim=True)
+    owner = (overlap * chosen).argmax(1)
+    return owner, targets.gather(1, owner[:, None])[:, 0]
+
+
+def detection_losses(
+    logits: Tensor, boxes: Tensor, centres: Tensor, batch: Batch
+) -> dict[str, Tensor]:
+    truth = batch.boxes + MARGIN * batch.boxes.new_tensor([-1, -1, 1, 1])
+    chances = logits.sigmoid()
+    owner, quality = assign(chances, boxes, centres, truth, batch.labels)
+    total = quality.sum().clamp(min=1)
+
+    own_class = batch.labels.clamp(min=0).gather(1, owner)
+    targets = F.one_hot(own_class, logits.shape[-1]) * quality[..., None]
+    entropy = F.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    taught = quality > 0
+    own_box = truth.gather(1, owner[..., None].expand(-1, -1, 4))
+    misfit = generalized_box_iou_loss(boxes[taught], own_box[taught])
+    return {"class": entropy.sum() / total, "box": 4 * (misfit * quality[taught]).sum() / total}
+
+
+def mask_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
+    """Dice for each crop weighs a speck like a stain; cross-entropy keeps good cloth dark."""
+    chances, target = logits.sigmoid(), truth.float()
+    marked = target.sum((1, 2))
+    dice = 2 * (chances * target).sum((1, 2)) / (chances.sum((1, 2)) + marked + 1)
+    defective = marked > 0
+    return {
+        "mask": 10 * F.binary_cross_entropy_with_logits(logits, target),
+        "dice": 2 * ((1 - dice) * defective).sum() / defective.sum().clamp(min=1),
+    }

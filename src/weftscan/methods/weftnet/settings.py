@@ -1,0 +1,13 @@
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from weftscan.settings import MethodSettings
+
+
+class WeftnetSettings(MethodSettings):
+    backbone: str
+    width: Annotated[int, Field(ge=8)]
+    learning_rate: PositiveFloat
+    backbone_learning_rate: NonNegativeFloat
+    weight_decay: NonNegativeFloat

@@ -1,0 +1,92 @@
+"""params.yaml, laid over the packaged defaults and checked."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from weftscan import settings
+from weftscan.errors import UserError
+from weftscan.methods import METHODS, check_method_name
+
+DEFAULTS = Path(__file__).parent / "defaults"
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class SampleSettings(settings.Section):
+    images: Annotated[int, Field(ge=1)]
+
+
+class Params(settings.Section):
+    data: str
+    methods: Annotated[list[str], Field(min_length=1)]
+    seed: Annotated[int, Field(ge=0, lt=2**31)]
+    sample: SampleSettings
+    ingest: settings.IngestSettings
+    augment: settings.AugmentSettings
+    cluster: settings.ClusterSettings
+    train: settings.TrainSettings
+    evaluate: settings.EvaluateSettings
+    compare: settings.CompareSettings
+    registration: settings.RegisterSettings = Field(alias="register")  # classes have a `register`
+    by_method: dict[str, settings.MethodSettings]
+
+
+def read_yaml(path: Path) -> Any:
+    """The file's mapping, which remembers its comments."""
+    try:
+        content = YAML().load(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"{path} can't be read: {error.strerror}.") from error
+    except YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict | None):
+        raise UserError(f"{path} must hold `key: value` lines.")
+    return content or {}
+
+
+def load_params(path: Path | None = None) -> Params:
+    """The settings in `path`, or else the defaults."""
+    return parse_params(read_yaml(path) if path else {}, str(path))
+
+
+def parse_params(given: Mapping[str, Any], source: str) -> Params:
+    values = _overlay(read_yaml(DEFAULTS / "params.yaml"), given, source)
+    by_method = {
+        name: _validate(kind, values.pop(name), source, name) for name, kind in METHODS.items()
+    }
+    params = _validate(Params, {**values, "by_method": by_method}, source)
+    for name in params.methods:
+        check_method_name(name)
+        if params.methods.count(name) > 1:
+            raise UserError(f"{source}: `methods` lists {name} twice. Remove one.")
+    return params
+
+
+def _overlay(
+    defaults: Mapping[str, Any], given: Mapping[str, Any], source: str, prefix: str = ""
+) -> dict[str, Any]:
+    merged = dict(defaults)
+    for key, value in given.items():
+        if key not in defaults:
+            close = difflib.get_close_matches(str(key), defaults, n=1)
+            hint = f"Did you mean `{prefix}{close[0]}`?" if close else f"Use {', '.join(defaults)}."
+            raise UserError(f"{source}: unknown setting `{prefix}{key}`. {hint}")
+        if isinstance(defaults[key], Mapping) and isinstance(value, Mapping | None):
+            value = _overlay(defaults[key], value or {}, source, f"{prefix}{key}.")
+        merged[key] = value
+    return merged
+
+
+def _validate(kind: type[Model], values: Any, source: str, *section: str) -> Model:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        path = [*section, *(str(part) for part in first["loc"] if str(part).isidentifier())]
+        raise UserError(
+            f"{source}: `{'.'.join(path)}` can't be {first['input']!r}. {first['msg']}."
+        ) from error

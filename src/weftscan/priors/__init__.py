@@ -1,0 +1,1 @@
+"""What the training boxes' shapes say about how to look for defects."""

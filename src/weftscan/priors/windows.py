@@ -1,0 +1,24 @@
+"""Window sizes by k-means, after Ding, Zhu, Tian and Wang (capsule network and sliding windows)."""
+
+import numpy as np
+from sklearn.cluster import KMeans
+
+from weftscan.data.arrays import Floats
+from weftscan.data.boxes import iou
+
+MOST_WINDOWS = 12
+
+
+def best_match(sizes: Floats, windows: Floats) -> Floats:
+    """Each (width, height)'s IoU with the window that fits it best."""
+    at_origin = ((0, 0), (2, 0))
+    return np.asarray(iou(np.pad(sizes, at_origin), np.pad(windows, at_origin)).max(1))
+
+
+def cluster_windows(sizes: Floats, match: float, seed: int) -> Floats:
+    """The fewest centres whose mean best IoU with the boxes reaches `match`, smallest first."""
+    for count in range(1, min(MOST_WINDOWS, len(np.unique(sizes, axis=0))) + 1):
+        centres = KMeans(count, n_init=4, random_state=seed).fit(sizes).cluster_centers_
+        if best_match(sizes, centres).mean() >= match:
+            break
+    return np.asarray(centres[np.argsort(centres.prod(1))])

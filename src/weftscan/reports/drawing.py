@@ -1,0 +1,52 @@
+"""Boxes, names and masks drawn on cloth."""
+
+import cv2
+import numpy as np
+
+from weftscan.data.arrays import Floats, Mask, Pixels
+from weftscan.data.dataset import Sample
+from weftscan.data.images import with_channels
+
+Colour = tuple[int, int, int]
+LABELLED: Colour = (0, 200, 255)
+PREDICTED: Colour = (255, 120, 0)  # with the blue above, apart for the colour-blind too
+CLEARANCE = 3  # pixels between a box and its frame, which would hide a small defect
+TEXT_HEIGHT = 13
+SHEET_COLUMNS = 8
+
+
+def canvas(pixels: Pixels) -> Pixels:
+    return with_channels(pixels, 3).copy()
+
+
+def draw_box(picture: Pixels, box: Floats, text: str, colour: Colour, below: bool = False) -> None:
+    height, width = picture.shape[:2]
+    left, top = np.maximum(np.floor(box[:2]) - CLEARANCE, 0).astype(int).tolist()
+    right, bottom = np.minimum(np.ceil(box[2:]) + CLEARANCE, [width - 1, height - 1]).astype(int)
+    cv2.rectangle(picture, (left, top), (int(right), int(bottom)), colour, 1)
+    font = cv2.FontFace("sans")
+    text_width = cv2.getTextSize((0, 0), text, (0, 0), font, TEXT_HEIGHT)[2] + 4
+    tag_height = TEXT_HEIGHT + 3
+    x = max(0, min(left, width - text_width))
+    y = max(0, min(int(bottom) if below else top - tag_height, height - tag_height))
+    cv2.rectangle(picture, (x, y), (x + text_width, y + tag_height), colour, cv2.FILLED)
+    cv2.putText(picture, text, (x + 2, y + TEXT_HEIGHT - 1), (0, 0, 0), font, TEXT_HEIGHT)
+
+
+def tint(picture: Pixels, mask: Mask, colour: Colour) -> None:
+    marked = mask > 0
+    picture[marked] = 0.65 * picture[marked] + 0.35 * np.array(colour)
+
+
+def contact_sheet(samples: list[Sample], classes: list[str]) -> Pixels:
+    """Crops of one size with their labels, in full rows."""
+    cells = []
+    for sample in samples:
+        picture = canvas(sample.pixels)
+        if sample.mask is not None:
+            tint(picture, sample.mask, LABELLED)
+        for box, label in zip(sample.boxes, sample.labels, strict=True):
+            draw_box(picture, box, classes[label], LABELLED)
+        cells.append(np.pad(picture, ((2, 2), (2, 2), (0, 0)), constant_values=255))
+    starts = range(0, len(cells), SHEET_COLUMNS)
+    return np.vstack([np.hstack(cells[start : start + SHEET_COLUMNS]) for start in starts])

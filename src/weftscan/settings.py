@@ -1,0 +1,76 @@
+"""The types and limits of params.yaml's sections. Their defaults and reasons are in that file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class IngestSettings(Section):
+    val: Annotated[float, Field(gt=0, lt=1)]
+    test: Annotated[float, Field(gt=0, lt=1)]
+
+    @model_validator(mode="after")
+    def _leave_some_for_training(self) -> Self:
+        if self.val + self.test >= 1:
+            raise ValueError("val and test together must be less than 1")
+        return self
+
+
+class PasteSettings(Section):
+    rare_below: Share
+    copies: Annotated[int, Field(ge=0)]
+
+
+class DrawSettings(Section):
+    flip: bool
+    turn: Literal["auto", "always", "never"]
+    zoom: Annotated[float, Field(ge=1, le=2)]
+    brightness: Annotated[float, Field(ge=0, lt=1)]
+    noise: Annotated[float, Field(ge=0)]
+    mixup: Share
+
+
+class AugmentSettings(Section):
+    paste: PasteSettings
+    draw: DrawSettings
+
+
+class ClusterSettings(Section):
+    window_match: Annotated[float, Field(gt=0, lt=1)]
+    scale: Literal["auto"] | Annotated[float, Field(gt=0, le=1)]
+
+
+class TrainSettings(Section):
+    minutes: PositiveFloat | None
+    steps: PositiveInt | None
+    device: Device
+    precision: Literal["auto", "fp32"]
+    weights: str | None
+
+
+class MethodSettings(Section):
+    """What every method's own section has."""
+
+    backbone: str | None
+
+
+class EvaluateSettings(Section):
+    false_alarm_budget: Annotated[float, Field(ge=0, lt=1)]
+    match_iou: Annotated[float, Field(gt=0, lt=1)]
+    bootstrap_draws: Annotated[int, Field(ge=20)]
+
+
+class CompareSettings(Section):
+    measure: Literal["tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice"]
+
+
+class RegisterSettings(Section):
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    floor: Share

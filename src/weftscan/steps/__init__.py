@@ -1,0 +1,1 @@
+"""The pipeline's steps: paths and typed settings in, files out."""

@@ -1,0 +1,120 @@
+"""A trained model gets its thresholds and its scores, through the shipped inference path."""
+
+import shutil
+import time
+from pathlib import Path
+
+from weftscan.console import note
+from weftscan.data.dataset import Dataset
+from weftscan.data.sufficiency import require_enough_images
+from weftscan.errors import UserError
+from weftscan.evaluation.calibration import calibrate_score
+from weftscan.evaluation.matching import Outcome
+from weftscan.evaluation.measures import score_split
+from weftscan.evaluation.outcomes import count_pixels, inspect_all, save_outcomes
+from weftscan.evaluation.pixels import MASK_THRESHOLDS
+from weftscan.evaluation.scores import Scores, SplitScores
+from weftscan.files import output_folder, write_json
+from weftscan.inference.bundle import GRAPH, WEIGHTS, Bundle, Thresholds, bundle_id
+from weftscan.inference.detector import Detector
+from weftscan.methods.loading import open_bundle
+from weftscan.settings import Device, EvaluateSettings
+from weftscan.training.record import TrainingRecord
+
+BUNDLE = "bundle"
+
+
+def evaluate(
+    trained: Path,
+    dataset_folder: Path,
+    out: Path,
+    settings: EvaluateSettings,
+    seed: int,
+    device: Device = "auto",
+) -> Scores:
+    """Write the finished `bundle/`, `scores.json`, the detections, and DVC's metrics and plots."""
+    dataset = Dataset(dataset_folder)
+    require_enough_images(dataset)
+    detector = open_bundle(trained, device)
+    bundle, training = detector.bundle, TrainingRecord.load(trained)
+    if bundle.data.fingerprint != dataset.info.fingerprint:
+        raise UserError(f"{trained} was not trained on {dataset_folder}. Run `train` again.")
+
+    records = dataset.split("val") + dataset.split("test")
+    detector.inspect(dataset.pixels(records[0]))  # the first call compiles kernels
+    started = time.perf_counter()
+    outcomes = list(inspect_all(detector, dataset, records))
+    speed = sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started)
+
+    by_split = {name: [o for o in outcomes if o.record.split == name] for name in ("val", "test")}
+    thresholds = _calibrate(detector, dataset, by_split["val"], settings)
+    splits = {
+        name: _score(detector, dataset, own, thresholds, settings, seed)
+        for name, own in by_split.items()
+        if own
+    }
+    bundle.thresholds = thresholds
+    bundle.data.calibrated_on = sorted({o.record.sha256[:16] for o in by_split["val"]})
+
+    with output_folder(out) as folder:
+        bundle.save(folder / BUNDLE)
+        for name in (WEIGHTS, GRAPH):
+            shutil.copyfile(trained / name, folder / BUNDLE / name)
+        scores = Scores(
+            method=bundle.method,
+            bundle_id=bundle_id(folder / BUNDLE),
+            runtime=detector.runtime.name,
+            megapixels_per_second=round(speed, 1),
+            match_iou=settings.match_iou,
+            splits=splits,
+        )
+        scores.save(folder)
+        training.save(folder)
+        save_outcomes(outcomes, folder)
+        _write_for_dvc(folder, scores, training, bundle)
+    note(f"evaluate {bundle.method}: threshold {thresholds.score:.3f} ({thresholds.rule})")
+    return scores
+
+
+def _calibrate(
+    detector: Detector, dataset: Dataset, validation: list[Outcome], settings: EvaluateSettings
+) -> Thresholds:
+    score, rule = calibrate_score(validation, settings)
+    if not dataset.info.has_masks:
+        return Thresholds(score=score, rule=rule)
+    defective = [outcome for outcome in validation if not outcome.record.is_good]
+    counts = count_pixels(detector, dataset, defective, score, MASK_THRESHOLDS)
+    dice = [sum(count.dice for count in at_level) for at_level in counts]
+    return Thresholds(score=score, mask=MASK_THRESHOLDS[dice.index(max(dice))], rule=rule)
+
+
+def _score(
+    detector: Detector,
+    dataset: Dataset,
+    outcomes: list[Outcome],
+    thresholds: Thresholds,
+    settings: EvaluateSettings,
+    seed: int,
+) -> SplitScores:
+    pixels = None
+    if dataset.info.has_masks:
+        [pixels] = count_pixels(detector, dataset, outcomes, thresholds.score, (thresholds.mask,))
+    return score_split(outcomes, dataset.info.classes, thresholds.score, pixels, settings, seed)
+
+
+def _write_for_dvc(folder: Path, scores: Scores, training: TrainingRecord, bundle: Bundle) -> None:
+    """`metrics.json` stays narrow enough for `dvc metrics show`; `scores.json` has the rest."""
+    shown = ("tianchi", "map50", "map50_95", "image_recall", "good_flagged")
+    metrics = {
+        name: {
+            key: "unknown" if (v := split.measures[key]) is None else round(v, 4) for key in shown
+        }
+        for name, split in scores.splits.items()
+    }
+    write_json(folder / "metrics.json", {"synthetic": bundle.data.synthetic, **metrics})
+    curves = scores.splits["val"].precision_recall
+    points = [
+        {"class": name, "recall": x, "precision": y} for name in curves for x, y in curves[name]
+    ]
+    write_json(folder / "precision-recall.json", points)
+    write_json(folder / "loss.json", training.curve)

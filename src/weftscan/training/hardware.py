@@ -1,0 +1,69 @@
+"""Choosing the device and precision, and getting the most from a CPU."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from weftscan.methods.loading import use_cuda
+from weftscan.parallel import usable_cores
+from weftscan.settings import TrainSettings
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt keys
+MOST_LOADERS = 8
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: torch.dtype
+
+    def __str__(self) -> str:
+        return f"{self.device}, {str(self.precision).removeprefix('torch.')}"
+
+    @property
+    def loaders(self) -> int:
+        """Processes that draw batches. On a CPU the cores are better spent on the network."""
+        return min(usable_cores() - 1, MOST_LOADERS) if self.device == "cuda" else 0
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device, self.precision, enabled=self.precision != torch.float32)
+
+    def prepare(self, network: nn.Module) -> None:
+        network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self.device == "cuda":
+            torch.backends.cudnn.benchmark = True
+            return
+        _keep_freed_memory()
+        for layer in network.modules():
+            if type(layer) is nn.Conv2d and layer.groups > 1 and layer.stride != (1, 1):
+                layer.__class__ = _Float32Conv2d
+
+
+def pick_hardware(settings: TrainSettings) -> Hardware:
+    device = "cuda" if use_cuda(settings.device) else "cpu"
+    if settings.precision == "fp32":
+        return Hardware(device, torch.float32)
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return Hardware(device, torch.bfloat16 if native else torch.float16)
+    # Without these instructions bf16 is emulated, and slower than float32.
+    native = torch.cpu._is_avx512_bf16_supported()
+    return Hardware(device, torch.bfloat16 if native else torch.float32)
+
+
+class _Float32Conv2d(nn.Conv2d):
+    """oneDNN has no fast bf16 gradient for strided depthwise layers: float32 is 10 times faster."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(input.float()).to(input.dtype)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back to the kernel, and every step would fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for key in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(key, 1 << 30)

@@ -1,0 +1,15 @@
+from weftscan.stored import Stored
+
+
+class TrainingRecord(Stored):
+    """How a training run has gone so far."""
+
+    FILE = "training.json"
+    MADE_BY = "train"
+
+    steps: int | None  # the run's length; None while `minutes` is being turned into one
+    done: int = 0
+    skipped: int = 0  # steps whose loss or gradient was not finite
+    seconds: float = 0.0
+    hardware: str = ""
+    curve: list[dict[str, float]] = []  # the step and each loss term, now and then

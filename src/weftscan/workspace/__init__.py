@@ -1,0 +1,1 @@
+"""The git and DVC repository that the pipeline runs in."""
