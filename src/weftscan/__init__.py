@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
 
 if TYPE_CHECKING:
+    from weftscan.common.settings import Device
     from weftscan.inference.detector import Detector
-    from weftscan.settings import Device
 
 __all__ = ["UserError", "__version__", "load"]
 __version__ = "0.1.0"

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
-from weftscan import settings
-from weftscan.errors import UserError
+from weftscan.common import settings
+from weftscan.common.errors import UserError
 from weftscan.methods import METHODS, check_method_name
 
 DEFAULTS = Path(__file__).parent / "defaults"

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from weftscan.common.files import digest
+from weftscan.common.stored import Stored
 from weftscan.data import images
 from weftscan.data.arrays import Boxes, Integers, Mask, Pixels
 from weftscan.data.boxes import as_boxes, mask_from_boxes
-from weftscan.files import digest
-from weftscan.stored import Stored
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out

@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from weftscan.common.errors import UserError
 from weftscan.data.arrays import Pixels
-from weftscan.errors import UserError
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 

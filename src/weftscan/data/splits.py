@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from weftscan.common.errors import UserError
+from weftscan.common.files import digest, write_atomically
+from weftscan.common.settings import IngestSettings
 from weftscan.data.dataset import SPLITS, Record, Split, class_counts
-from weftscan.errors import UserError
-from weftscan.files import digest, write_atomically
-from weftscan.settings import IngestSettings
 
 GOOD = -1  # the stratum of groups with no defect
 

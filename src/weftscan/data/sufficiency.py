@@ -1,5 +1,5 @@
+from weftscan.common.errors import UserError
 from weftscan.data.dataset import Dataset, Split
-from weftscan.errors import UserError
 
 FEWEST_DEFECTIVE: dict[Split, int] = {"train": 5, "val": 1}
 

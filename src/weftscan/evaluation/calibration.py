@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from weftscan.common.settings import EvaluateSettings
 from weftscan.data.arrays import Floats
 from weftscan.evaluation.matching import Outcome, coco_hits
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.inference.result import Detections
-from weftscan.settings import EvaluateSettings
 
 
 def calibrate_score(outcomes: list[Outcome], settings: EvaluateSettings) -> tuple[float, str]:

@@ -22,7 +22,7 @@ class Outcome:
 
 
 def coco_hits(outcome: Outcome, thresholds: Floats) -> Flags:
-    """(thresholds, detections): in order of score, each takes its best defect that is still free."""
+    """(thresholds, detections): in order of score, each takes its best free defect."""
     overlap = _overlap_within_class(outcome, 0)
     hits = np.zeros((len(thresholds), len(overlap)), bool)
     free = np.ones((len(thresholds), overlap.shape[1]), bool)

@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from weftscan.common.settings import EvaluateSettings
 from weftscan.data.arrays import Floats
 from weftscan.evaluation import ranking as rows
 from weftscan.evaluation.matching import Outcome, confusion
@@ -10,7 +11,6 @@ from weftscan.evaluation.pixels import PixelCounts, pixel_measures
 from weftscan.evaluation.ranking import RECALL_POINTS, Ranking, at_recall_points, rank
 from weftscan.evaluation.rates import TAILS, Rate, ratio
 from weftscan.evaluation.scores import Curve, Measures, SplitScores
-from weftscan.settings import EvaluateSettings
 
 HEADLINE = ("tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice")
 
@@ -114,7 +114,7 @@ def resample(groups: list[str], draws: int, seed: int) -> Floats:
 
 
 def _named_aps(values: Floats | None) -> Measures:
-    picks = {"ap10": rows.AT_LOOSE, "ap50": rows.AT_50, "ap50_95": rows.AT_COCO}
+    picks: dict[str, int | slice] = {"ap10": rows.AT_LOOSE, "ap50": rows.AT_50, "ap50_95": rows.AT_COCO}
     return {
         name: None if values is None else float(values[at].mean()) for name, at in picks.items()
     }

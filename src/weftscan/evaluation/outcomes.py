@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from weftscan.console import Progress
+from weftscan.common.console import Progress
+from weftscan.common.parallel import ordered_map
 from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Dataset, Record
 from weftscan.evaluation.matching import Outcome
 from weftscan.evaluation.pixels import PixelCounts
 from weftscan.inference.detector import Detector
 from weftscan.inference.result import Detections
-from weftscan.parallel import ordered_map
 
 TABLE = "detections.parquet"
 
@@ -36,14 +36,14 @@ def count_pixels(
     score: float,
     mask_thresholds: tuple[float, ...],
 ) -> list[list[PixelCounts]]:
-    """By mask threshold, then by image. Heat maps are made again, as a split's would fill memory."""
+    """By mask threshold, then by image. Heat maps are made again, as they would fill memory."""
 
     def count(outcome: Outcome) -> list[PixelCounts]:
         defects = outcome.found.above(score)
         if outcome.record.is_good and not len(defects):
             return [PixelCounts(0, 0, 0)] * len(mask_thresholds)
         sample = dataset.sample(outcome.record)
-        findings = detector.inspect(sample.pixels, heat=True)
+        findings = detector.inspect(sample.pixels)
         truth = sample.filled_mask()
         return [PixelCounts.of(findings.mask(defects, level), truth) for level in mask_thresholds]
 

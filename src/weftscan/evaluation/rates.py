@@ -3,11 +3,13 @@
 from pydantic import BaseModel
 from scipy.special import betaincinv
 
+from weftscan.data.arrays import Floats
+
 CONFIDENCE = 0.95
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
-def ratio(part: float, whole: float) -> float | None:
+def ratio(part: float | Floats, whole: float) -> float | None:
     """Unknown, not 0, where there was nothing to measure."""
     return float(part / whole) if whole else None
 

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
+from weftscan.common.stored import Stored
 from weftscan.evaluation.rates import Rate
-from weftscan.stored import Stored
 
 Measures = dict[str, float | None]
 Curve = list[tuple[float, float]]
@@ -26,6 +26,7 @@ class Scores(Stored):
 
     method: str
     bundle_id: str
+    synthetic: bool
     runtime: str
     megapixels_per_second: float  # from encoded file to result
     match_iou: float

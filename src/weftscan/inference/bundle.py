@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from weftscan.files import digest
+from weftscan.common.files import digest
+from weftscan.common.stored import Stored
 from weftscan.priors.priors import Priors
-from weftscan.stored import Stored
 
 WEIGHTS = "weights.safetensors"
 GRAPH = "model.onnx"
@@ -23,13 +23,14 @@ class Task(BaseModel):
 
 
 class Preprocessing(BaseModel):
-    """How an image becomes tiles. Lengths are in pixels after scaling."""
+    """How an image becomes tiles, and what comes back. Lengths are in pixels after scaling."""
 
     scale: float
     tile: int  # a tile holds at most this many pixels, squared
     multiple: int  # tiles' sides are padded to a multiple of this
     overlap: int
     reach: int  # the longest defect that training showed whole; longer ones come in pieces
+    gives_mask: bool
 
 
 class Thresholds(BaseModel):

@@ -9,16 +9,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from weftscan.common.errors import UserError
+from weftscan.common.parallel import ordered_map
 from weftscan.data import boxes as box_ops
 from weftscan.data import images
 from weftscan.data.arrays import Floats, Mask, Pixels
-from weftscan.errors import UserError
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.joining import distinct, join_tiles
+from weftscan.inference.regions import fit_to_regions
 from weftscan.inference.result import Detections, Prediction
 from weftscan.inference.runtime import Runtime
 from weftscan.inference.tiling import Tile, cut_tile, plan_tiles
-from weftscan.parallel import ordered_map
 
 Source = str | os.PathLike[str] | bytes | Pixels
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
@@ -70,7 +71,7 @@ class Detector:
         thresholds = self.bundle.thresholds
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
-        findings = self.inspect(read_source(image), heat=mask)
+        findings = self.inspect(read_source(image))
         defects = findings.candidates.above(thresholds.score)
         return Prediction(
             image=_path_of(image),
@@ -93,11 +94,11 @@ class Detector:
             self.threads,
         )
 
-    def inspect(self, pixels: Pixels, heat: bool = False) -> Findings:
+    def inspect(self, pixels: Pixels) -> Findings:
         spec, task = self.bundle.preprocessing, self.bundle.task
         scaled = images.shrink(images.with_channels(pixels, task.channels), spec.scale)
         height, width = scaled.shape[:2]
-        heat_map = np.zeros((height, width), np.uint8) if heat and task.has_masks else None
+        heat_map = np.zeros((height, width), np.uint8) if spec.gives_mask else None
 
         def run(tile: Tile) -> tuple[Tile, Detections]:
             candidates, chances = self.runtime.run(cut_tile(scaled, tile, spec.multiple))
@@ -111,6 +112,8 @@ class Detector:
         tiles = plan_tiles(height, width, spec)
         found = list(self._tile_pool.map(run, tiles)) if len(tiles) > 1 else [run(tiles[0])]
         joined = join_tiles(found, height, width, spec.reach)
+        if heat_map is not None:
+            joined = fit_to_regions(joined, heat_map)
         full_height, full_width = pixels.shape[:2]
         boxes = joined.boxes * np.array([full_width / width, full_height / height] * 2)
         joined = joined.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), full_width, full_height))

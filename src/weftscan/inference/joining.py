@@ -14,6 +14,7 @@ SAME_IOU = 0.5  # two boxes of one class are the same defect
 RIVAL_IOU = 0.7  # two boxes of different classes are
 INSIDE_SHARE = 0.85  # a box this far inside a better one of its class is part of it
 VOTE_IOU = 0.6
+SLACK = np.array([-2, -2, 2, 2], np.float32)  # or two boxes on one speck would hardly overlap
 
 EDGE = 8  # pixels: a box this near a tile's inner edge may go on in the next tile
 LONG_SHARE = 0.5  # of the reach: a box this long may be a piece of a longer defect
@@ -25,8 +26,9 @@ def distinct(candidates: Detections) -> Detections:
     left = candidates.above(LOWEST_SCORE).best_first()[:MOST_CANDIDATES]
     winners = []
     while len(left):
-        shared = box_ops.intersections(left.boxes[:1], left.boxes)[0]
-        areas = box_ops.areas(left.boxes)
+        grown = left.boxes + SLACK
+        shared = box_ops.intersections(grown[:1], grown)[0]
+        areas = box_ops.areas(grown)
         overlap = shared / np.maximum(areas + areas[0] - shared, 1e-9)
         overlap[0] = 1
         alike = left.labels == left.labels[0]

@@ -1,5 +1,6 @@
 """The one result type."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -30,6 +31,9 @@ class Detections:
 
     def __getitem__(self, chosen: Any) -> "Detections":
         return Detections(self.boxes[chosen], self.scores[chosen], self.labels[chosen])
+
+    def __iter__(self) -> Iterator[tuple[Floats, float, int]]:
+        return zip(self.boxes, self.scores.tolist(), self.labels.tolist(), strict=True)
 
     def above(self, score: float) -> "Detections":
         return self[self.scores >= score]
@@ -66,12 +70,9 @@ class Prediction:
 
     @property
     def defects(self) -> list[Defect]:
-        found = self.detections
         return [
-            Defect(self.classes[label], score, tuple(box))
-            for label, score, box in zip(
-                found.labels, found.scores.tolist(), found.boxes.tolist(), strict=True
-            )
+            Defect(self.classes[label], score, tuple(box.tolist()))
+            for box, score, label in self.detections
         ]
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from weftscan.common.errors import UserError
+from weftscan.common.parallel import usable_cores
 from weftscan.data.arrays import Floats, Pixels
-from weftscan.errors import UserError
 from weftscan.inference.result import Detections
-from weftscan.parallel import usable_cores
 
 OUTPUTS = ("boxes", "scores", "labels", "mask")  # a graph's, in order; `mask` is optional
 

@@ -9,13 +9,13 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
+from weftscan.common.settings import MethodSettings
 from weftscan.methods.weftnet.settings import WeftnetSettings
-from weftscan.settings import MethodSettings
 
 if TYPE_CHECKING:
     from weftscan.inference.bundle import Task
-    from weftscan.methods.interface import Recipe
+    from weftscan.methods.common.interface import Recipe
 
 METHODS: dict[str, type[MethodSettings]] = {
     "weftnet": WeftnetSettings,

@@ -1,4 +1,4 @@
-from weftscan.stored import Stored
+from weftscan.common.stored import Stored
 
 
 class Priors(Stored):

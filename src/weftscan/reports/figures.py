@@ -5,7 +5,6 @@ import warnings
 from typing import cast
 
 import matplotlib
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 

@@ -14,9 +14,9 @@ def plot_shapes(sizes: dict[str, Floats], priors: Priors) -> Axes:
     axes = new_plot(title, "width, px", "height, px", (7, 5.5))
     for number, (name, own) in enumerate(sizes.items()):
         label = f"{plain(name)}: mean IoU {priors.window_match[name]:.2f}"
-        axes.scatter(*own.T, s=9, alpha=0.45, color=f"C{number}", linewidths=0)
-        windows = np.array(priors.windows[name]).T
-        axes.scatter(*windows, s=70, marker="s", color=f"C{number}", edgecolors="k", label=label)
+        axes.scatter(own[:, 0], own[:, 1], s=9, alpha=0.45, color=f"C{number}", linewidths=0)
+        x, y = np.array(priors.windows[name]).T
+        axes.scatter(x, y, s=70, marker="s", color=f"C{number}", edgecolors="k", label=label)
     axes.set(xscale="log", yscale="log")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(ScalarFormatter())

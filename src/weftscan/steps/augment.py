@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from weftscan.console import note
+from weftscan.common.console import note
+from weftscan.common.files import output_folder
+from weftscan.common.settings import AugmentSettings
 from weftscan.data import images
 from weftscan.data.augment.crops import Crops
 from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.paste import paste_rare_defects
-from weftscan.data.dataset import Dataset, DatasetWriter, all_boxes
 from weftscan.data.boxes import sizes
+from weftscan.data.dataset import Dataset, DatasetWriter, all_boxes
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.files import output_folder
 from weftscan.reports.drawing import contact_sheet
-from weftscan.settings import AugmentSettings
 
 SHEET_CROPS = 48
 SHEET_SIDE = 224
@@ -28,7 +28,7 @@ def augment(
     dataset = Dataset(dataset_folder)
     require_enough_images(dataset)
     rng = np.random.default_rng(seed)
-    with output_folder(out) as folder:
+    with output_folder(out, "augment") as folder:
         writer = DatasetWriter(folder / "pasted")
         records = [
             writer.add(f"pasted-{number}.png", images.encode(sample.pixels), sample)

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from weftscan.console import note
+from weftscan.common.console import note
+from weftscan.common.files import output_folder
+from weftscan.common.settings import ClusterSettings
 from weftscan.data.boxes import sizes
 from weftscan.data.dataset import Dataset, all_boxes
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.files import output_folder
 from weftscan.priors.priors import Priors
 from weftscan.priors.scale import working_scale
 from weftscan.priors.windows import best_match, cluster_windows
 from weftscan.reports.figures import render
 from weftscan.reports.shapes import plot_shapes
-from weftscan.settings import ClusterSettings
 
 
 def cluster(dataset_folder: Path, out: Path, settings: ClusterSettings, seed: int) -> Priors:
@@ -36,7 +36,7 @@ def cluster(dataset_folder: Path, out: Path, settings: ClusterSettings, seed: in
             for name, centres in windows.items()
         },
     )
-    with output_folder(out) as folder:
+    with output_folder(out, "cluster") as folder:
         priors.save(folder)
         (folder / "shapes.png").write_bytes(render(plot_shapes(by_class, priors), "png"))
     note(f"cluster: working scale {priors.scale:g}, {sum(map(len, windows.values()))} windows")

@@ -3,25 +3,27 @@
 import shutil
 import time
 from pathlib import Path
+from typing import Any
 
-from weftscan.console import note
+from weftscan.common.console import note
+from weftscan.common.errors import UserError
+from weftscan.common.files import output_folder, write_json
+from weftscan.common.settings import Device, EvaluateSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.errors import UserError
 from weftscan.evaluation.calibration import calibrate_score
+from weftscan.evaluation.evaluated import BUNDLE
 from weftscan.evaluation.matching import Outcome
 from weftscan.evaluation.measures import score_split
 from weftscan.evaluation.outcomes import count_pixels, inspect_all, save_outcomes
 from weftscan.evaluation.pixels import MASK_THRESHOLDS
 from weftscan.evaluation.scores import Scores, SplitScores
-from weftscan.files import output_folder, write_json
-from weftscan.inference.bundle import GRAPH, WEIGHTS, Bundle, Thresholds, bundle_id
+from weftscan.inference.bundle import GRAPH, WEIGHTS, Thresholds, bundle_id
 from weftscan.inference.detector import Detector
-from weftscan.methods.loading import open_bundle
-from weftscan.settings import Device, EvaluateSettings
+from weftscan.methods.common.loading import open_bundle
 from weftscan.training.record import TrainingRecord
 
-BUNDLE = "bundle"
+METRICS = ("tianchi", "map50", "map50_95", "image_recall", "good_flagged")
 
 
 def evaluate(
@@ -56,13 +58,14 @@ def evaluate(
     bundle.thresholds = thresholds
     bundle.data.calibrated_on = sorted({o.record.sha256[:16] for o in by_split["val"]})
 
-    with output_folder(out) as folder:
+    with output_folder(out, "evaluate") as folder:
         bundle.save(folder / BUNDLE)
         for name in (WEIGHTS, GRAPH):
             shutil.copyfile(trained / name, folder / BUNDLE / name)
         scores = Scores(
             method=bundle.method,
             bundle_id=bundle_id(folder / BUNDLE),
+            synthetic=dataset.info.synthetic,
             runtime=detector.runtime.name,
             megapixels_per_second=round(speed, 1),
             match_iou=settings.match_iou,
@@ -71,7 +74,7 @@ def evaluate(
         scores.save(folder)
         training.save(folder)
         save_outcomes(outcomes, folder)
-        _write_for_dvc(folder, scores, training, bundle)
+        _write_for_dvc(folder, scores, training)
     note(f"evaluate {bundle.method}: threshold {thresholds.score:.3f} ({thresholds.rule})")
     return scores
 
@@ -102,16 +105,18 @@ def _score(
     return score_split(outcomes, dataset.info.classes, thresholds.score, pixels, settings, seed)
 
 
-def _write_for_dvc(folder: Path, scores: Scores, training: TrainingRecord, bundle: Bundle) -> None:
-    """`metrics.json` stays narrow enough for `dvc metrics show`; `scores.json` has the rest."""
-    shown = ("tianchi", "map50", "map50_95", "image_recall", "good_flagged")
-    metrics = {
+def headline_metrics(scores: Scores) -> dict[str, Any]:
+    """Few enough for `dvc metrics show`; `scores.json` has the rest."""
+    return {"synthetic": scores.synthetic} | {
         name: {
-            key: "unknown" if (v := split.measures[key]) is None else round(v, 4) for key in shown
+            key: "unknown" if (v := split.measures[key]) is None else round(v, 4) for key in METRICS
         }
         for name, split in scores.splits.items()
     }
-    write_json(folder / "metrics.json", {"synthetic": bundle.data.synthetic, **metrics})
+
+
+def _write_for_dvc(folder: Path, scores: Scores, training: TrainingRecord) -> None:
+    write_json(folder / "metrics.json", headline_metrics(scores))
     curves = scores.splits["val"].precision_recall
     points = [
         {"class": name, "recall": x, "precision": y} for name in curves for x, y in curves[name]

@@ -5,16 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weftscan.console import Progress, note
+from weftscan.common.console import Progress, note
+from weftscan.common.errors import UserError
+from weftscan.common.files import output_folder, write_json
+from weftscan.common.parallel import ordered_map, usable_cores
+from weftscan.common.settings import IngestSettings
 from weftscan.data import images
 from weftscan.data.dataset import SPLITS, DatasetInfo, DatasetWriter, Record, Sample, class_counts
 from weftscan.data.readers import read_folder
 from weftscan.data.readers.listing import SYNTHETIC_MARK, BadLabel, Entry
 from weftscan.data.splits import assign_splits, read_history, write_history, write_splits
-from weftscan.errors import UserError
-from weftscan.files import output_folder, write_json
-from weftscan.parallel import ordered_map, usable_cores
-from weftscan.settings import IngestSettings
 
 MOST_UNUSABLE = 0.1  # of the labelled images; more means that the set was misunderstood
 PROBLEMS_SHOWN = 10
@@ -37,7 +37,7 @@ def ingest(
             raise UserError(f"{target} lies inside {data}, which is never changed. Go outside it.")
     earlier = read_history(history or out / HISTORY)
 
-    with output_folder(out) as folder:
+    with output_folder(out, "ingest") as folder:
         writer = DatasetWriter(folder)
         records, unusable, all_grey = _pack(data, listing.entries, writer)
         if not records or len(unusable) > MOST_UNUSABLE * len(listing.entries):

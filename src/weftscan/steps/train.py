@@ -7,21 +7,21 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
-from weftscan.console import note
+from weftscan.common.console import note
+from weftscan.common.errors import UserError
+from weftscan.common.files import digest, output_folder
+from weftscan.common.settings import DrawSettings, MethodSettings, TrainSettings
 from weftscan.data import images
 from weftscan.data.arrays import Pixels
 from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Dataset, class_counts
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.errors import UserError
-from weftscan.files import digest, output_folder
 from weftscan.inference.bundle import GRAPH, WEIGHTS, Bundle, DataSeen, Preprocessing, Task
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import recipe_for
-from weftscan.methods.pretrained import find_weights
-from weftscan.methods.torch_runtime import load_network
+from weftscan.methods.common.pretrained import find_weights
+from weftscan.methods.common.torch_runtime import load_network
 from weftscan.priors.priors import Priors
-from weftscan.settings import DrawSettings, MethodSettings, TrainSettings
 from weftscan.training.batches import Batches
 from weftscan.training.checkpoint import weights_of
 from weftscan.training.export import check_export, export_onnx
@@ -80,12 +80,12 @@ def train(
     scratch = checkpoints / f"{method}-{digest(*map(repr, run))}"
     note(f"train {method}: {hardware}, batches of {recipe.batch_size} crops of {recipe.crop} px")
 
-    with output_folder(out) as folder:
+    with output_folder(out, "train") as folder:
         record = fit(
             method,
             network,
             recipe.optimizer(network),
-            Batches(crops, recipe.batch_size, seed),
+            Batches(dataset, crops, bundle, recipe.batch_size, seed),
             hardware,
             scratch / "checkpoint.safetensors",
             steps=steps,
@@ -119,7 +119,7 @@ def _code_digest(method_settings: MethodSettings) -> str:
     package = method.parents[1]
     folders = (
         method,
-        method.parent,
+        method.parent / "common",
         package / "training",
         package / "data",
         package / "data/augment",

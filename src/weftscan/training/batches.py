@@ -5,12 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 from weftscan.data.augment.crops import Crops
-from weftscan.data.dataset import Sample
-from weftscan.methods.interface import Batch
+from weftscan.data.dataset import Dataset, Sample
+from weftscan.inference.bundle import Bundle
+from weftscan.inference.detector import Detector
+from weftscan.methods.common.interface import Batch, Network
+from weftscan.methods.common.torch_runtime import TorchRuntime
+from weftscan.training import mining
 from weftscan.training.hardware import Hardware
+from weftscan.training.record import TrainingRecord
 
 
 def collate(samples: list[Sample]) -> Batch:
@@ -25,21 +30,35 @@ def collate(samples: list[Sample]) -> Batch:
     return Batch(*map(torch.from_numpy, (tiles, boxes, labels, masks)))
 
 
-class Batches(Dataset[Batch]):
-    def __init__(self, crops: Crops, size: int, seed: int) -> None:
+class Batches(torch.utils.data.Dataset[Batch]):
+    def __init__(
+        self, dataset: Dataset, crops: Crops, bundle: Bundle, size: int, seed: int
+    ) -> None:
         self.seed = seed
+        self._dataset = dataset
         self._crops = crops
+        self._bundle = bundle
         self._size = size
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self.seed, step])
         return collate([self._crops.draw(rng) for _ in range(self._size)])
 
-    def starting_at(self, step: int, hardware: Hardware) -> Iterator[Batch]:
+    def mine(self, network: Network, record: TrainingRecord, hardware: Hardware) -> None:
+        """Add the network's present false alarms to the record."""
+        detector = Detector(self._bundle, TorchRuntime(network, hardware.device))
+        pixels = mining.PIXEL_SHARE * (record.steps or 0) * self._size * self._crops.side**2
+        rng = np.random.default_rng([self.seed, record.done, 1])
+        record.false_alarms += mining.find_false_alarms(detector, self._dataset, pixels, rng)
+        network.train()
+
+    def stream(self, record: TrainingRecord, hardware: Hardware) -> Iterator[Batch]:
+        """The batches from this point of a run on."""
+        self._crops.false_alarms = record.false_alarms
         loader = DataLoader(
             self,
             batch_size=None,
-            sampler=itertools.count(step),
+            sampler=itertools.count(record.done),
             num_workers=hardware.loaders,
             pin_memory=hardware.device == "cuda",
         )

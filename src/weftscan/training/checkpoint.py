@@ -7,7 +7,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save
 
-from weftscan.files import write_atomically
+from weftscan.common.files import write_atomically
 from weftscan.training.record import TrainingRecord
 
 

@@ -9,8 +9,8 @@ import torch
 
 from weftscan.data.arrays import Pixels
 from weftscan.inference.runtime import OUTPUTS, OpenVinoRuntime, TileResult
-from weftscan.methods.interface import Network
-from weftscan.methods.torch_runtime import TorchRuntime
+from weftscan.methods.common.interface import Network
+from weftscan.methods.common.torch_runtime import TorchRuntime
 
 SCORE_TOLERANCE = 2e-3
 BOX_TOLERANCE = 0.25  # pixels
@@ -25,7 +25,7 @@ def export_onnx(network: Network, example: Pixels, path: Path) -> None:
     network = network.cpu().eval()
     tiles = torch.tensor(example[None])
     with torch.no_grad():
-        outputs = OUTPUTS[: len(network(tiles))]
+        outputs = list(OUTPUTS[: len(network(tiles))])
     with warnings.catch_warnings(action="ignore"):
         # Tracing takes a second, where the dynamo exporter takes many.
         torch.onnx.export(

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from weftscan.methods.loading import use_cuda
-from weftscan.parallel import usable_cores
-from weftscan.settings import TrainSettings
+from weftscan.common.parallel import usable_cores
+from weftscan.common.settings import TrainSettings
+from weftscan.methods.common.loading import use_cuda
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt keys
 MOST_LOADERS = 8

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import torch
 
-from weftscan.console import Progress, note
-from weftscan.errors import UserError
-from weftscan.methods.interface import Batch, Network
+from weftscan.common.console import Progress, note
+from weftscan.common.errors import UserError
+from weftscan.methods.common.interface import Batch, Network
+from weftscan.training import mining
 from weftscan.training.batches import Batches
 from weftscan.training.checkpoint import Checkpoint
 from weftscan.training.hardware import Hardware
@@ -39,7 +40,7 @@ def fit(
         note(f"train {name}: resuming at step {record.done} of {record.steps}")
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     scaler = torch.GradScaler(hardware.device, enabled=hardware.precision == torch.float16)
-    stream = batches.starting_at(record.done, hardware)
+    stream = batches.stream(record, hardware)
     durations: list[float] = []
     recent: list[dict[str, float]] = []
     skips_in_a_row = 0
@@ -49,6 +50,9 @@ def fit(
     with Progress(f"train {name}", record.done) as progress:
         while record.steps is None or record.done < record.steps:
             started = time.monotonic()
+            if record.done in mining.mining_steps(record.steps):
+                batches.mine(network, record, hardware)
+                stream = batches.stream(record, hardware)
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * rate_share(record.done, record.steps)
             torch.manual_seed(hash((batches.seed, record.done)))  # for dropout and sampling
@@ -75,7 +79,7 @@ def fit(
             if record.steps is None:
                 assert minutes is not None
                 durations.append(now - started)
-                record.steps = steps_within(minutes, durations)
+                record.steps = steps_within(minutes * (1 - mining.TIME_SHARE), durations)
                 if record.steps:
                     note(f"train {name}: {minutes:g} minutes are {record.steps} steps")
                     checkpoint.save(record)
@@ -101,7 +105,7 @@ def take_step(
     with hardware.autocast():
         losses = network.losses(batch)
     total = torch.stack(list(losses.values())).sum()
-    scaler.scale(total).backward()  # type: ignore[no-untyped-call]
+    scaler.scale(total).backward()
     scaler.unscale_(optimizer)
     gradient = torch.nn.utils.clip_grad_norm_(network.parameters(), GRADIENT_LIMIT, foreach=True)
     finite = bool(total.isfinite() & gradient.isfinite())

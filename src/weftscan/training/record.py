@@ -1,4 +1,7 @@
-from weftscan.stored import Stored
+from pydantic import Field
+
+from weftscan.common.stored import Stored
+from weftscan.data.augment.crops import Spot
 
 
 class TrainingRecord(Stored):
@@ -12,4 +15,5 @@ class TrainingRecord(Stored):
     skipped: int = 0  # steps whose loss or gradient was not finite
     seconds: float = 0.0
     hardware: str = ""
-    curve: list[dict[str, float]] = []  # the step and each loss term, now and then
+    curve: list[dict[str, float]] = Field(default_factory=list)  # mean losses, with their step
+    false_alarms: list[Spot] = Field(default_factory=list)  # found so far

@@ -2,18 +2,30 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from weftscan.common.settings import DrawSettings
 from weftscan.data.arrays import Floats
 from weftscan.data.augment import light
 from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.geometry import View, look, rescale
 from weftscan.data.dataset import Dataset, Record, Sample
-from weftscan.settings import DrawSettings
 
 CACHE_BYTES = 1 << 30  # of decoded images; a larger set is decoded again as needed
-DEFECT_SHARE = 0.6  # of crops are aimed at a defect; the others fall anywhere
+DEFECT_SHARE = 0.5  # of crops are aimed at a defect
+FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
+UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp
+
+
+class Spot(NamedTuple):
+    """A false alarm."""
+
+    image: int  # among the training split's
+    x: float
+    y: float
+    score: float
 
 
 class Crops:
@@ -22,7 +34,7 @@ class Crops:
     ) -> None:
         self._settings = settings
         self._scale = scale
-        self._side = side
+        self.side = side
         originals = dataset.split("train")
         self._originals = len(originals)
         self._sources = [(dataset, r) for r in originals] + [(pasted, r) for r in pasted.records]
@@ -36,6 +48,7 @@ class Crops:
         self._class_odds = weights / weights.sum()
         self._cache: OrderedDict[int, Sample] = OrderedDict()
         self._cached_bytes = 0
+        self.false_alarms: list[Spot] = []
 
     def draw(self, rng: np.random.Generator) -> Sample:
         settings = self._settings
@@ -48,27 +61,36 @@ class Crops:
         return crop
 
     def _draw_view(self, rng: np.random.Generator) -> Sample:
-        zoom = self._settings.zoom ** rng.uniform(-1, 1)
-        span = self._side / zoom
-        if self._defects and rng.random() < DEFECT_SHARE:
-            defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
-            index, number = defects[rng.integers(len(defects))]
-            sample = self._load(index)
-            centre = _aim_at(sample, number, span, rng)
-        else:
-            index = int(rng.integers(self._originals))
-            sample = self._load(index)
-            centre = rng.random(2) * sample.pixels.shape[1::-1]
+        zoom = 1.0 if rng.random() < UNSCALED_SHARE else self._settings.zoom ** rng.uniform(-1, 1)
+        span = self.side / zoom
+        index, centre = self._pick_place(span, rng)
+        sample = self._load(index)
         # Stay inside the image or, if the view is the larger, keep the image inside the view.
         limits = np.sort(
             [np.full(2, span / 2), np.subtract(sample.pixels.shape[1::-1], span / 2)], 0
         )
-        x, y = np.clip(centre, *limits)
+        x, y = np.clip(centre, *limits).round()
         flip_x, flip_y, turn = (rng.random(3) < 0.5).tolist()
         turn = turn and self._may_turn(self._sources[index][1])
         if not self._settings.flip:
             flip_x, flip_y = turn and flip_x, turn and not flip_x  # a turn without a mirror
-        return look(sample, View((x, y), self._side, zoom, flip_x, flip_y, turn))
+        return look(sample, View((x, y), self.side, zoom, flip_x, flip_y, turn))
+
+    def _pick_place(self, span: float, rng: np.random.Generator) -> tuple[int, Floats]:
+        """An image, and the centre of a view that spans this many of its scaled pixels."""
+        aim = rng.random()
+        if aim < DEFECT_SHARE and self._defects:
+            defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
+            index, number = defects[rng.integers(len(defects))]
+            return index, _aim_at(self._load(index), number, span, rng)
+        # A handful of false alarms would be learnt by heart, so they get fewer crops.
+        if 1 - aim < min(FALSE_ALARM_SHARE, len(self.false_alarms) / 200):
+            pair = (self.false_alarms[i] for i in rng.integers(len(self.false_alarms), size=2))
+            spot = max(pair, key=lambda spot: spot.score)
+            centre = np.array([spot.x, spot.y]) * self._scale
+            return spot.image, centre + rng.uniform(-0.4, 0.4, 2) * span
+        index = int(rng.integers(self._originals))
+        return index, rng.random(2) * self._load(index).pixels.shape[1::-1]
 
     def _may_turn(self, record: Record) -> bool:
         if self._settings.turn != "auto":
@@ -91,7 +113,7 @@ def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) 
     """A view's centre from which the defect is seen whole or, if it is too long, in part."""
     box = sample.boxes[number].astype(float)
     size = box[2:] - box[:2]
-    return (box[:2] + box[2:]) / 2 + rng.uniform(-0.5, 0.5, 2) * np.abs(span - size)
+    return np.asarray(box[:2] + size / 2 + rng.uniform(-0.5, 0.5, 2) * np.abs(span - size))
 
 
 def _bytes_of(sample: Sample) -> int:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from weftscan.common.settings import PasteSettings
 from weftscan.data import boxes as box_ops
 from weftscan.data.arrays import Floats, Pixels
 from weftscan.data.augment.geometry import cut
 from weftscan.data.dataset import Dataset, Record, Sample, class_counts
-from weftscan.settings import PasteSettings
 
 FEATHER = 6  # pixels around a defect over which it fades into its new cloth
 SURROUND = 256  # pixels of the new cloth that are kept on each side
@@ -90,4 +90,4 @@ def _box_of(rows: slice, columns: slice) -> Floats:
 
 def _look(pixels: Pixels, where: np.ndarray) -> Floats:
     """Colour and contrast, with contrast counting more: colour is matched afterwards."""
-    return np.r_[pixels[where].mean(0), 4 * pixels[where].std(0)]
+    return np.hstack([pixels[where].mean(0), 4 * pixels[where].std(0)])

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from weftscan.common.errors import UserError
+from weftscan.common.files import list_files
 from weftscan.data.images import IMAGE_SUFFIXES, is_image
 from weftscan.data.readers import masks, yolo
 from weftscan.data.readers.listing import Listing
-from weftscan.errors import UserError
-from weftscan.files import list_files
 
 READERS = {"YOLO": yolo.read, "images with masks": masks.read}
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from weftscan.common.errors import UserError
 from weftscan.data.arrays import Pixels
 from weftscan.data.dataset import Sample, Split
 
@@ -61,3 +62,10 @@ def split_of(path: Path) -> Split | None:
 
 def in_good_folder(path: Path) -> bool:
     return any(GOOD_FOLDER.fullmatch(" ".join(words(folder))) for folder in path.parent.parts)
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        return path.read_text("utf-8-sig").strip().splitlines()
+    except UnicodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error

@@ -8,15 +8,25 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from weftscan.common.errors import UserError
 from weftscan.data import images
 from weftscan.data.arrays import Mask, Pixels
 from weftscan.data.boxes import boxes_from_mask
 from weftscan.data.dataset import Sample
-from weftscan.data.readers.listing import BadLabel, Entry, Listing, in_good_folder, split_of, words
+from weftscan.data.readers.listing import (
+    BadLabel,
+    Entry,
+    Listing,
+    in_good_folder,
+    read_lines,
+    split_of,
+    words,
+)
 
 MASK_FOLDER_WORDS = {"mask", "masks", "gt", "truth", "groundtruth", "annotations", "annotated"}
 MASK_SUFFIX = re.compile(r"[_\-. ](mask|gt)[_-]?\d*$", re.IGNORECASE)
 DEFECT_FOLDER_WORDS = {"defect", "defects", "defective", "bad", "ng"}
+NAMES = "classes.txt"
 HIGHEST_CLASS_INDEX = 63  # a mask with brighter pixels is a picture of one class
 
 
@@ -26,7 +36,7 @@ def read(root: Path, files: list[Path]) -> Listing | None:
     paired, orphans = _pair(cloth, [path for path in pictures if _is_mask(path)])
     if not paired:
         return None
-    listing = Listing(_name_classes, has_masks=True, problems=orphans)
+    listing = Listing(partial(_name_classes, root), has_masks=True, problems=orphans)
     for image in cloth:
         if image in paired or in_good_folder(image):
             label = partial(_label, root, image, paired.get(image, []))
@@ -36,7 +46,17 @@ def read(root: Path, files: list[Path]) -> Listing | None:
     return listing
 
 
-def _name_classes(highest: int) -> list[str]:
+def _name_classes(root: Path, highest: int) -> list[str]:
+    if (root / NAMES).exists():
+        names = [name.strip() for name in read_lines(root / NAMES)]
+        if names and words(names[0]) == ["background"]:
+            del names[0]
+        if len(set(names) - {""}) != len(names) or len(names) <= highest:
+            raise UserError(
+                f"{root / NAMES} must name the masks' values 1 to {highest + 1}, "
+                "one on each line and each differently."
+            )
+        return names
     return ["defect"] if highest < 1 else [str(value) for value in range(1, highest + 2)]
 
 

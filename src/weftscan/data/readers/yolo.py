@@ -6,8 +6,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
+from weftscan.common.errors import UserError
 from weftscan.data.arrays import Floats, Pixels
 from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Sample, Split
@@ -18,9 +20,9 @@ from weftscan.data.readers.listing import (
     Entry,
     Listing,
     in_good_folder,
+    read_lines,
     split_of,
 )
-from weftscan.errors import UserError
 
 NAME_LISTS = {"classes.txt", "classes.names", "obj.names"}
 MOST_CLASSES = 255  # a mask holds a class in a byte
@@ -130,7 +132,7 @@ def _class_names(root: Path, files: list[Path], config: dict[str, Any]) -> list[
         source = next((root / path for path in files if path.name.lower() in NAME_LISTS), None)
         if source is None:
             return []
-        names = _lines(source)
+        names = read_lines(source)
     if isinstance(names, dict):
         names = [names.get(str(index)) for index in range(len(names))]
     if not isinstance(names, list) or not all(isinstance(n, str) and n.strip() for n in names):
@@ -148,7 +150,7 @@ def _listed_splits(root: Path, config: dict[str, Any], texts: dict[str, Path]) -
         given = config.get(key) or []
         for place in map(_tail, given if isinstance(given, list) else [given]):
             inventory = next((p for p in texts if f"/{p}".endswith(f"/{place}")), None)
-            for path in map(_tail, _lines(root / texts[inventory])) if inventory else [place]:
+            for path in map(_tail, read_lines(root / texts[inventory])) if inventory else [place]:
                 # Paths often come from another machine, so every ending of one may be the match.
                 parts = path.split("/")
                 for start in range(max(len(parts) - 1, 1)):
@@ -164,10 +166,3 @@ def _listed_split(image: Path, listed: dict[str, Split]) -> Split | None:
 def _tail(path: object) -> str:
     parts = PurePosixPath(str(path).strip().replace("\\", "/").lower()).parts
     return "/".join(part for part in parts if part not in {"/", ".."})
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return path.read_text("utf-8-sig").strip().splitlines()
-    except UnicodeError as error:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error

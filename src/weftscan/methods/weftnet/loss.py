@@ -5,13 +5,15 @@ import torch.nn.functional as F
 from torch import Tensor
 from torchvision.ops import box_iou, generalized_box_iou_loss
 
-from weftscan.methods.interface import Batch
+from weftscan.methods.common.interface import Batch
 
 STRIDE = 8
 # Boxes are learnt grown by this, so that even a hairline holds a cell's centre and has an IoU
 # that doesn't collapse when it is a pixel off.
 MARGIN = 5.0
 CELLS_PER_DEFECT = 13
+# A score should mostly say that there is a defect, and only a little how well the box fits.
+QUALITY_POWER = 0.25
 
 
 @torch.no_grad()
@@ -31,9 +33,9 @@ def assign(
 
     best = fitness.topk(min(CELLS_PER_DEFECT, fitness.shape[-1])).indices
     chosen = torch.zeros_like(inside).scatter(-1, best, True) & inside
-    # Each defect's fittest cell is taught the best overlap that any of its cells reaches.
+    # Each defect's fittest cell is taught a score that grows with the best overlap.
     targets = chosen * fitness / fitness.amax(-1, keepdim=True).clamp(min=1e-30)
-    targets *= (overlap * chosen).amax(-1, keepdim=True)
+    targets *= (overlap * chosen).amax(-1, keepdim=True) ** QUALITY_POWER
     owner = (overlap * chosen).argmax(1)
     return owner, targets.gather(1, owner[:, None])[:, 0]
 
@@ -56,12 +58,14 @@ def detection_losses(
 
 
 def mask_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
-    """Dice for each crop weighs a speck like a stain; cross-entropy keeps good cloth dark."""
+    """Dice for each crop weighs a speck like a stain; the peaks decide an image's verdict."""
     chances, target = logits.sigmoid(), truth.float()
     marked = target.sum((1, 2))
     dice = 2 * (chances * target).sum((1, 2)) / (chances.sum((1, 2)) + marked + 1)
     defective = marked > 0
+    peaks = logits.masked_fill(defective[:, None, None] & ~truth, -torch.inf).amax((1, 2))
     return {
         "mask": 10 * F.binary_cross_entropy_with_logits(logits, target),
         "dice": 2 * ((1 - dice) * defective).sum() / defective.sum().clamp(min=1),
+        "peak": F.binary_cross_entropy_with_logits(peaks, defective.float()),
     }

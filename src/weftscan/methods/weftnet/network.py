@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from weftscan.methods.interface import Batch, Network
+from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.weftnet import loss
 from weftscan.methods.weftnet.loss import MARGIN, STRIDE
 
@@ -117,8 +117,12 @@ class Weftnet(Network):
         best, labels = maps.logits.max(dim=-1)
         middle = (maps.boxes[..., :2] + maps.boxes[..., 2:]) / 2
         half = (maps.boxes[..., 2:] - middle - MARGIN).clamp(min=0.5)
-        found = torch.cat([middle - half, middle + half], dim=-1), best.sigmoid(), labels
-        return found if maps.mask_logits is None else (*found, maps.mask_logits.sigmoid())
+        boxes = torch.cat([middle - half, middle + half], dim=-1)
+        if maps.mask_logits is None:
+            return boxes, best.sigmoid(), labels
+        # The two heads are fooled by different cloth, so a score is the mean of their opinions.
+        peaks = F.max_pool2d(F.max_pool2d(maps.mask_logits[:, None], STRIDE), 3, 1, 1).flatten(1)
+        return boxes, ((best + peaks) / 2).sigmoid(), labels, maps.mask_logits.sigmoid()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         maps = self.maps(batch.tiles)

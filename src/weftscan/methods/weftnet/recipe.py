@@ -9,8 +9,8 @@ from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import nn
 
 from weftscan.inference.bundle import Preprocessing, Task
-from weftscan.methods.backbones import feature_backbone
-from weftscan.methods.interface import Network, Recipe
+from weftscan.methods.common.backbones import feature_backbone
+from weftscan.methods.common.interface import Network, Recipe
 from weftscan.methods.weftnet.network import Weftnet
 from weftscan.methods.weftnet.settings import WeftnetSettings
 
@@ -29,7 +29,12 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
         crop=crop,
         batch_size=round(BATCH_PIXELS / crop**2),
         preprocessing=Preprocessing(
-            scale=priors.scale, tile=1024, multiple=32, overlap=64, reach=crop
+            scale=priors.scale,
+            tile=1024,
+            multiple=32,
+            overlap=64,
+            reach=crop,
+            gives_mask=task.has_masks,
         ),
     )
 

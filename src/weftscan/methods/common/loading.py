@@ -3,11 +3,11 @@
 import ctypes
 from pathlib import Path
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
+from weftscan.common.settings import Device
 from weftscan.inference.bundle import GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime
-from weftscan.settings import Device
 
 
 def use_cuda(device: Device) -> bool:
@@ -26,7 +26,7 @@ def use_cuda(device: Device) -> bool:
 def open_bundle(folder: Path, device: Device = "auto") -> Detector:
     bundle = Bundle.load(folder)
     if use_cuda(device):
-        from weftscan.methods.torch_runtime import TorchRuntime, load_network
+        from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
         return Detector(bundle, TorchRuntime(load_network(folder), "cuda"))
     return Detector(bundle, OpenVinoRuntime(folder / GRAPH))

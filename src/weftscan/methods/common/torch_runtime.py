@@ -10,7 +10,7 @@ from weftscan.data.arrays import Pixels
 from weftscan.inference.bundle import WEIGHTS, Bundle
 from weftscan.inference.runtime import TileResult
 from weftscan.methods import METHODS, check_method_name, recipe_for
-from weftscan.methods.interface import Network
+from weftscan.methods.common.interface import Network
 
 
 class TorchRuntime:

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 
 from pydantic import BaseModel
 
-from weftscan.errors import UserError
-from weftscan.files import write_json
+from weftscan.common.errors import UserError
+from weftscan.common.files import write_json
 
 
 class Stored(BaseModel):

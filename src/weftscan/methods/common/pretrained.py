@@ -6,7 +6,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
 
 HUB_FILE = "model.safetensors"
 
@@ -32,5 +32,5 @@ def find_weights(backbone: str | None, folder: str | None) -> Path | None:
     except Exception as error:  # the hub's HTTP client raises many kinds, with no common base
         raise UserError(
             f"The pretrained weights of {backbone} can't be fetched from Hugging Face "
-            f"({type(error).__name__}). Check the name and the connection, or work offline: {remedy}"
+            f"({type(error).__name__}). Check its name and the network. Offline: {remedy}"
         ) from error

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
 
 MANIFEST = ".weftscan-files"
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
@@ -34,13 +34,15 @@ def list_files(root: Path) -> list[Path]:
     return sorted(found)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
+    """Safe against a kill and, if `durable`, against a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     with draft.open("wb") as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
 
 
@@ -58,29 +60,32 @@ def digest(*parts: bytes | str) -> str:
 
 
 @contextmanager
-def output_folder(out: Path) -> Iterator[Path]:
+def output_folder(out: Path, step: str) -> Iterator[Path]:
     """Yield a draft folder that becomes `out` on success. Only a step's own output is replaced."""
     out = out.resolve()
-    _refuse_foreign_files(out)
+    _refuse_foreign_files(out, step)
     draft = out.with_name(f".{out.name}.part")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     try:
         yield draft
-        write_json(draft / MANIFEST, [path.as_posix() for path in list_files(draft)])
-        _refuse_foreign_files(out)
+        write_json(draft / MANIFEST, {step: [path.as_posix() for path in list_files(draft)]})
+        _refuse_foreign_files(out, step)
         shutil.rmtree(out, ignore_errors=True)
         draft.rename(out)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _refuse_foreign_files(out: Path) -> None:
+def _refuse_foreign_files(out: Path, step: str) -> None:
     if out.is_file() or out == Path.cwd():
         raise UserError(f"{out} can't be replaced by a step's output. Name a new folder.")
     manifest = out / MANIFEST
-    ours = {MANIFEST, *(json.loads(manifest.read_bytes()) if manifest.exists() else [])}
+    ours = {
+        MANIFEST,
+        *(json.loads(manifest.read_bytes()).get(step, []) if manifest.exists() else []),
+    }
     for path in out.rglob("*"):
         name = path.relative_to(out).as_posix()
         if not path.is_dir() and name not in ours and path.name != ".DS_Store":
-            raise UserError(f"{out} holds {name}, which this step didn't write. Name a new folder.")
+            raise UserError(f"{out} holds {name}, which `{step}` didn't write. Name a new folder.")

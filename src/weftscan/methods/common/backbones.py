@@ -7,7 +7,7 @@ from typing import Any
 import timm
 from safetensors import SafetensorError
 
-from weftscan.errors import UserError
+from weftscan.common.errors import UserError
 
 
 def feature_backbone(
@@ -16,7 +16,8 @@ def feature_backbone(
     """A network that gives features at these strides, and their widths."""
     if not timm.is_model(name):
         raise UserError(f"timm has no backbone called {name}. Mend the method's `backbone`.")
-    levels = timm.create_model(name, features_only=True).feature_info.reduction()
+    probe: Any = timm.create_model(name, features_only=True)
+    levels = probe.feature_info.reduction()
     if not set(strides) <= set(levels):
         raise UserError(f"{name} has no features at strides {strides}. Choose another `backbone`.")
     source: dict[str, Any] = {"pretrained_cfg_overlay": {"file": str(weights)}} if weights else {}

@@ -1,0 +1,46 @@
+"""The `weftscan` command. Each subcommand imports its work late, so that the others start fast."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from weftscan import __version__
+from weftscan.cli import models, predict, run, steps
+from weftscan.common.console import note
+from weftscan.common.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for command in (run.run, predict.predict, models.models, models.promote, models.rollback):
+    app.command()(command)
+for step in steps.STEPS:
+    app.command(rich_help_panel="Single steps")(step)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find defects in fabric. Start with `weftscan run FOLDER`."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="weftscan")
+    except UserError as error:
+        note(f"weftscan: {error}")
+        sys.exit(2)
+    except OSError as error:
+        if not error.filename:
+            raise
+        note(f"weftscan: {error.filename}: {error.strerror}.")
+        sys.exit(2)

@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+WorkspaceOption = Annotated[Path, Option("--workspace", metavar="DIR", help="The workspace.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON, even on a terminal.")]
+SetOption = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of params.yaml.")
+]
+OutOption = Annotated[Path, Option("--out", metavar="DIR", help="A new folder for the output.")]
+DatasetOption = Annotated[Path, Option("--dataset", metavar="DIR", help="From `ingest`.")]
+HERE = Path()

@@ -1,0 +1,60 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import weftscan
+from weftscan.cli.options import HERE, JsonOption, WorkspaceOption
+from weftscan.cli.output import print_json, print_table, wants_json
+from weftscan.common.console import Progress, note
+from weftscan.common.errors import UserError
+
+
+def predict(
+    inputs: Annotated[list[Path], Argument(metavar="IMAGE_OR_FOLDER...")],
+    workspace: WorkspaceOption = HERE,
+    model: Annotated[
+        str, Option(metavar="REF", help="A bundle folder, method, version, alias or models:/ URI.")
+    ] = "champion",
+    min_score: Annotated[
+        float | None,
+        Option(min=0, max=1, metavar="S", help="List candidates from this score; verdicts stay."),
+    ] = None,
+    masks: Annotated[Path | None, Option(metavar="DIR", help="Write each image's mask.")] = None,
+    draw: Annotated[
+        Path | None, Option(metavar="DIR", help="Write images with defects drawn.")
+    ] = None,
+    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run.")] = "auto",
+    as_json: JsonOption = False,
+) -> None:
+    """Find defects. Exits 1 if some images could not be read, and 2 if none could."""
+    from weftscan.reports.predictions import plan_jobs, run_jobs
+
+    jobs = plan_jobs(inputs, masks, draw)
+    detector = weftscan.load(model, workspace=workspace, device=device)
+    if detector.bundle.data.synthetic:
+        note("This model has seen only synthetic cloth.")
+
+    rows, unreadable = [], 0
+    with Progress("predict") as progress:
+        for done, result in enumerate(run_jobs(detector, jobs, min_score), 1):
+            if isinstance(result, UserError):
+                unreadable += 1
+                note(f"weftscan: {result}")
+            elif wants_json(as_json):
+                print_json(result.to_dict())
+            else:
+                counts = Counter(defect.label for defect in result.defects)
+                found = ", ".join(f"{count} {label}" for label, count in counts.items())
+                verdict = "defective" if result.defective else "good"
+                rows.append((result.image, verdict, f"{result.score:.2f}", found))
+            progress.update(done, len(jobs))
+    if rows:
+        print_table(("image", "verdict", "score", "defects"), rows)
+    if unreadable == len(jobs):
+        raise typer.Exit(2)
+    if unreadable:
+        note(f"weftscan: {unreadable} of {len(jobs)} images were not inspected.")
+        raise typer.Exit(1)

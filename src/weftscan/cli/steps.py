@@ -1,0 +1,164 @@
+"""Each step as a command. Settings come from params.yaml when the current folder is a workspace."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from weftscan.cli.options import HERE, DatasetOption, JsonOption, OutOption, SetOption
+from weftscan.cli.output import print_result
+from weftscan.workspace.layout import Workspace
+
+if TYPE_CHECKING:
+    from weftscan.params import Params
+
+DatasetArgument = Annotated[Path, Argument(help="A data set from `ingest`.")]
+EVALUATED_HELP = "Holds each listed method's folder from `evaluate`, under the method's name."
+WORKSPACE = Workspace(HERE)
+
+
+def _params(assignments: list[str] | None) -> "Params":
+    from weftscan.workspace.edits import EditedParams, changes_from_flags
+
+    return EditedParams(WORKSPACE.own_params, changes_from_flags(assignments or [])).params
+
+
+def sample(out: OutOption, changes: SetOption = None, as_json: JsonOption = False) -> None:
+    """Generate labelled synthetic cloth."""
+    from weftscan.steps.sample import sample
+
+    params = _params(changes)
+    sample(out, params.sample.images, params.seed)
+    print_result({"images": params.sample.images, "synthetic": True}, as_json)
+
+
+def ingest(
+    data: Annotated[Path, Argument(help="A folder of images with YOLO labels or masks.")],
+    out: OutOption,
+    history: Annotated[
+        Path | None, Option(metavar="FILE", help="Earlier splits to keep; gains the new ones.")
+    ] = None,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read a labelled folder into a data set with splits."""
+    from weftscan.steps.ingest import ingest
+
+    params = _params(changes)
+    print_result(ingest(data, out, params.ingest, params.seed, history), as_json)
+
+
+def augment(
+    dataset: DatasetArgument, out: OutOption, changes: SetOption = None, as_json: JsonOption = False
+) -> None:
+    """Paste rare defects onto other cloth, and draw a contact sheet of training crops."""
+    from weftscan.steps.augment import augment
+
+    params = _params(changes)
+    print_result(augment(dataset, out, params.augment, params.seed), as_json)
+
+
+def cluster(
+    dataset: DatasetArgument, out: OutOption, changes: SetOption = None, as_json: JsonOption = False
+) -> None:
+    """Find the working scale and window sizes from the training boxes."""
+    from weftscan.steps.cluster import cluster
+
+    params = _params(changes)
+    priors = cluster(dataset, out, params.cluster, params.seed)
+    print_result(priors.model_dump(exclude={"format_version"}), as_json)
+
+
+def train(
+    dataset: DatasetArgument,
+    augmented: Annotated[Path, Option(metavar="DIR", help="From `augment`.")],
+    priors: Annotated[Path, Option(metavar="DIR", help="From `cluster`.")],
+    out: OutOption,
+    method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "weftnet",
+    checkpoints: Annotated[
+        Path, Option(metavar="DIR", help="Where a killed run is resumed from.")
+    ] = WORKSPACE.local / "checkpoints",
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train one method, and export it."""
+    from weftscan.methods import check_method_name
+
+    params = _params(changes)
+    check_method_name(method)
+    from weftscan.steps.train import train
+
+    record = train(
+        method,
+        dataset,
+        augmented,
+        priors,
+        out,
+        checkpoints,
+        method_settings=params.by_method[method],
+        settings=params.train,
+        draw=params.augment.draw,
+        seed=params.seed,
+    )
+    print_result(record.model_dump(include={"steps", "skipped", "seconds", "hardware"}), as_json)
+
+
+def evaluate(
+    trained: Annotated[Path, Argument(help="A model from `train`.")],
+    dataset: DatasetOption,
+    out: OutOption,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Calibrate a model's thresholds, and score it."""
+    from weftscan.steps.evaluate import evaluate, headline_metrics
+
+    params = _params(changes)
+    scores = evaluate(trained, dataset, out, params.evaluate, params.seed, params.train.device)
+    print_result(headline_metrics(scores), as_json)
+
+
+def compare(
+    evaluated: Annotated[Path, Argument(help=EVALUATED_HELP)],
+    dataset: DatasetOption,
+    out: OutOption,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Pick the best method on validation, and write the report."""
+    from weftscan.steps.compare import compare
+
+    params = _params(changes)
+    board = compare([evaluated / name for name in params.methods], dataset, out, params.compare)
+    values = {standing.method: standing.value for standing in board.standings}
+    print_result(
+        {"winner": board.winner, board.measure: values, "synthetic": board.synthetic}, as_json
+    )
+
+
+def register(
+    comparison: Annotated[Path, Argument(help="A folder from `compare`.")],
+    evaluated: Annotated[Path, Option(metavar="DIR", help=EVALUATED_HELP)],
+    out: OutOption,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Log the run in MLflow, and register its winner."""
+    from weftscan.registry.store import Store
+    from weftscan.steps.register import register
+    from weftscan.workspace.provenance import provenance
+
+    params = _params(changes)
+    registration = register(
+        comparison,
+        [evaluated / name for name in params.methods],
+        out,
+        Store.of(WORKSPACE.root),
+        params.registration,
+        params=params.model_dump(by_alias=True, exclude={"by_method"}),
+        provenance=provenance(WORKSPACE, params.data),
+    )
+    print_result(registration.model_dump(exclude={"format_version"}), as_json)
+
+
+STEPS = (sample, ingest, augment, cluster, train, evaluate, compare, register)

@@ -1,0 +1,1 @@
+"""Errors, settings, notes and safe files: what every package needs."""

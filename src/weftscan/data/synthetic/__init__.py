@@ -1,0 +1,1 @@
+"""Generated cloth with known defects, for trying weftscan and for its tests."""

@@ -1,0 +1,43 @@
+"""What `evaluate` left for one method, and the ranking of several."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from weftscan.common.stored import Stored
+from weftscan.evaluation.scores import Scores
+from weftscan.inference.bundle import Bundle
+
+BUNDLE = "bundle"
+REPORT = "report.html"
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    folder: Path
+    scores: Scores
+    bundle: Bundle
+
+    @staticmethod
+    def load(folder: Path) -> "Evaluated":
+        return Evaluated(folder, Scores.load(folder), Bundle.load(folder / BUNDLE))
+
+
+class Standing(BaseModel):
+    method: str
+    bundle_id: str
+    value: float | None  # of the measure, on validation
+
+
+class Leaderboard(Stored):
+    FILE = "leaderboard.json"
+    MADE_BY = "compare"
+
+    measure: str
+    synthetic: bool
+    standings: list[Standing]  # best first
+
+    @property
+    def winner(self) -> str:
+        return self.standings[0].method

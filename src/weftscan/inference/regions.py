@@ -1,0 +1,53 @@
+"""Where a network gives a mask, its connected regions say best how far each defect goes."""
+
+import cv2
+import numpy as np
+
+from weftscan.data import boxes as box_ops
+from weftscan.data.arrays import Boxes, Mask
+from weftscan.inference.joining import PIECE_SCORE_SHARE
+from weftscan.inference.result import Detections
+
+TOUCH_SHARE = 0.3  # of the smaller of a box and a region's box
+RIVAL_SCORE_SHARE = 0.5
+UNCLAIMED = -1
+
+
+def region_boxes(heat: Mask) -> Boxes:
+    marked = cv2.threshold(heat, 127, 1, cv2.THRESH_BINARY)[1]
+    outlines = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    boxes = box_ops.as_boxes([cv2.boundingRect(outline) for outline in outlines])
+    boxes[:, 2:] += boxes[:, :2]
+    return boxes
+
+
+def fit_to_regions(found: Detections, heat: Mask) -> Detections:
+    """Best first, each detection takes its regions' outline, and others on them are dropped."""
+    if not len(found):
+        return found
+    regions = region_boxes(heat)
+    owners = np.full(len(regions), UNCLAIMED)
+    region_areas, areas = box_ops.areas(regions), box_ops.areas(found.boxes)
+    kept = []
+    for index, (box, score, label) in enumerate(found):
+        shared = box_ops.intersections(box[None], regions)[0]
+        touched = shared > TOUCH_SHARE * np.minimum(areas[index], region_areas)
+        earlier = owners[touched & (owners != UNCLAIMED)]
+        alike = earlier[found.labels[earlier] == label]
+        free = touched & (owners == UNCLAIMED)
+        if len(alike):
+            if score >= PIECE_SCORE_SHARE * found.scores[alike.min()]:
+                owners[free] = alike.min()
+            continue
+        if len(earlier) and score < RIVAL_SCORE_SHARE * found.scores[earlier.min()]:
+            continue  # a second guess at that defect's class
+        kept.append(index)
+        # The mask has no classes, so a hole on a broken end must not take the whole yarn.
+        rivals = (found.labels != label) & (found.scores >= RIVAL_SCORE_SHARE * score)
+        overlap = box_ops.intersections(found.boxes[rivals], regions[free])
+        owners[np.flatnonzero(free)[~(overlap > TOUCH_SHARE * areas[rivals, None]).any(0)]] = index
+    boxes = found.boxes.copy()
+    for index in np.unique(owners[owners != UNCLAIMED]):
+        own = regions[owners == index]
+        boxes[index] = np.r_[own[:, :2].min(0), own[:, 2:].max(0)]
+    return found.with_boxes(boxes)[kept]

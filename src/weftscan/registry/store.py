@@ -1,0 +1,81 @@
+"""The connection to MLflow: `MLFLOW_TRACKING_URI`, or else SQLite and files in the workspace."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weftscan.common.errors import UserError
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+DATABASE = "mlflow.db"  # where MLflow itself looks, when it is started in the workspace
+ARTIFACTS = "mlartifacts"
+URI_VARIABLE = "MLFLOW_TRACKING_URI"
+ARTIFACT_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+
+
+@dataclass(frozen=True)
+class Store:
+    uri: str
+    artifacts: Path | None  # None where a server decides
+
+    @staticmethod
+    def of(workspace: Path) -> "Store":
+        workspace = workspace.resolve()
+        uri = os.environ.get(URI_VARIABLE) or f"sqlite:///{workspace / DATABASE}"
+        if not uri.startswith("sqlite:///"):
+            return Store(uri, None)
+        database = Path(uri.removeprefix("sqlite:///")).resolve()
+        return Store(f"sqlite:///{database}", database.parent / ARTIFACTS)
+
+    @property
+    def database(self) -> Path | None:
+        return Path(self.uri.removeprefix("sqlite:///")) if self.artifacts else None
+
+    @property
+    def is_new(self) -> bool:
+        """Connecting would create it, which a mere question should not."""
+        return self.database is not None and not self.database.exists()
+
+    @contextmanager
+    def connect(self) -> Iterator["MlflowClient"]:
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # 7 would take minutes
+        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        from mlflow import MlflowClient
+        from mlflow.exceptions import MlflowException
+
+        for name in ("mlflow", "alembic"):
+            logging.getLogger(name).setLevel(logging.ERROR)
+        try:
+            client = MlflowClient(self.uri, self.uri)
+            self._follow_move(client)
+            yield client
+        except MlflowException as error:
+            raise UserError(
+                f"MLflow failed: {error.message.splitlines()[0]} Check {URI_VARIABLE} and its "
+                "server, then repeat the command: trained models are kept."
+            ) from error
+
+    def _follow_move(self, client: "MlflowClient") -> None:
+        """MLflow stores absolute paths, which moving or copying the workspace would break."""
+        if not (self.database and self.artifacts and self.artifacts.is_dir()):
+            return
+        ours = client.search_experiments(filter_string="tags.weftscan = 'true'")
+        now = self.artifacts.as_uri()
+        for before in {experiment.artifact_location for experiment in ours} - {now}:
+            with closing(sqlite3.connect(self.database)) as database, database:
+                for table, column in ARTIFACT_COLUMNS:
+                    moved = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
+                    database.execute(moved, (before, now))

@@ -1,0 +1,103 @@
+"""One MLflow run for each pipeline run, with a child for each method."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param
+
+from weftscan.common.files import digest
+from weftscan.evaluation.evaluated import REPORT, Evaluated, Leaderboard
+from weftscan.registry.store import Store
+from weftscan.training.record import TrainingRecord
+
+KEY_TAG = "weftscan.results"
+
+
+def track(
+    client: MlflowClient,
+    store: Store,
+    name: str,
+    comparison: Path,
+    methods: list[Evaluated],
+    params: Mapping[str, Any],
+    provenance: Mapping[str, str],
+) -> str:
+    """Log the results unless they are there already, and give the winner's run."""
+    board = Leaderboard.load(comparison)
+    experiment = _experiment(client, store, name)
+    key = digest(board.model_dump_json(), *(repr(method.scores.splits) for method in methods))
+    logged = f"tags.`{KEY_TAG}` = '{key}' and attributes.status = 'FINISHED'"
+    if earlier := client.search_runs([experiment], logged, max_results=1):
+        return str(earlier[0].data.tags["winner_run"])
+
+    tags = {**provenance, "synthetic": str(board.synthetic).lower()}
+    own_tags = {**tags, KEY_TAG: key, "winner": board.winner}
+    parent = client.create_run(experiment, tags=own_tags, run_name="pipeline").info.run_id
+    client.log_batch(parent, params=_params(params))
+    for file in (REPORT, Leaderboard.FILE):
+        client.log_artifact(parent, str(comparison / file))
+    children = {
+        method.scores.method: _track_method(
+            client, experiment, method, tags | {"mlflow.parentRunId": parent}
+        )
+        for method in methods
+    }
+    winner = next(method for method in methods if method.scores.method == board.winner)
+    client.log_batch(parent, metrics=_metrics(winner))
+    client.set_tag(parent, "winner_run", children[board.winner])
+    client.set_terminated(parent)
+    return children[board.winner]
+
+
+def _track_method(
+    client: MlflowClient, experiment: str, method: Evaluated, tags: dict[str, str]
+) -> str:
+    run: str = client.create_run(experiment, tags=tags, run_name=method.scores.method).info.run_id
+    training = TrainingRecord.load(method.folder)
+    params = {
+        **method.bundle.settings,
+        **method.bundle.model_dump(include={"preprocessing", "thresholds"}),
+        **training.model_dump(include={"steps", "hardware"}),
+    }
+    curves = [
+        _metric(f"train/{term}", value, int(point["step"]))
+        for point in training.curve
+        for term, value in point.items()
+        if term != "step"
+    ]
+    client.log_batch(run, metrics=_metrics(method) + curves, params=_params(params))
+    client.log_artifact(run, str(method.folder / method.scores.FILE))
+    client.set_terminated(run)
+    return run
+
+
+def _experiment(client: MlflowClient, store: Store, name: str) -> str:
+    if found := client.get_experiment_by_name(name):
+        return str(found.experiment_id)
+    location = store.artifacts.as_uri() if store.artifacts else None
+    return client.create_experiment(name, location, {"weftscan": "true"})
+
+
+def _metrics(method: Evaluated) -> list[Metric]:
+    measured = [
+        _metric(f"{split}/{name}", value)
+        for split, scores in method.scores.splits.items()
+        for name, value in scores.measures.items()
+        if value is not None
+    ]
+    return [*measured, _metric("megapixels_per_second", method.scores.megapixels_per_second)]
+
+
+def _metric(name: str, value: float, step: int = 0) -> Metric:
+    return Metric(name, value, int(time.time() * 1000), step)
+
+
+def _params(values: Mapping[str, Any], prefix: str = "") -> list[Param]:
+    flat = []
+    for key, value in values.items():
+        nested = isinstance(value, Mapping)
+        flat += _params(value, f"{prefix}{key}.") if nested else [Param(prefix + key, str(value))]
+    return flat

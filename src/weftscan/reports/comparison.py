@@ -1,0 +1,78 @@
+"""The `compare` step's report: one HTML file that needs nothing else."""
+
+import base64
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.axes import Axes
+
+from weftscan.data import images
+from weftscan.data.dataset import Dataset
+from weftscan.evaluation.evaluated import Evaluated, Leaderboard
+from weftscan.evaluation.mistakes import Mistake, worst_false_alarms, worst_misses
+from weftscan.evaluation.outcomes import load_outcomes
+from weftscan.reports import wording
+from weftscan.reports.closeups import closeup
+from weftscan.reports.curves import plot_losses, plot_shares
+from weftscan.reports.figures import render
+from weftscan.training.record import TrainingRecord
+
+MISTAKES_SHOWN = 8
+
+
+def comparison_report(board: Leaderboard, ranked: list[Evaluated], dataset: Dataset) -> str:
+    pages = Environment(
+        loader=PackageLoader("weftscan.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return pages.get_template("comparison.html").render(
+        board=board,
+        methods=[_section(evaluated, dataset) for evaluated in ranked],
+        dataset=dataset,
+        wording=wording,
+    )
+
+
+def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
+    thresholds = evaluated.bundle.thresholds
+    assert thresholds is not None
+    training = TrainingRecord.load(evaluated.folder)
+    outcomes = load_outcomes(evaluated.folder, dataset)
+    splits = evaluated.scores.splits
+
+    title = "Precision and recall, validation, IoU 0.5"
+    plots = [plot_shares(title, "recall", "precision", splits["val"].precision_recall)]
+    if rocs := {
+        wording.SPLIT_NAMES[name]: split.roc for name, split in splits.items() if split.roc
+    }:
+        plots.append(plot_shares("Images flagged (ROC)", "of good", "of defective", rocs))
+    if training.curve:
+        plots.append(plot_losses(training.curve))
+
+    def gallery(mistakes: list[Mistake]) -> dict[str, Any]:
+        shown = []
+        for mistake in mistakes[:MISTAKES_SHOWN]:
+            pixels = dataset.pixels(mistake.outcome.record)
+            picture = closeup(pixels, mistake, dataset.info.classes, thresholds.score)
+            shown.append((mistake, _data_uri("image/jpeg", images.encode(picture, ".jpg"))))
+        return {"count": len(mistakes), "shown": shown}
+
+    return {
+        "scores": evaluated.scores,
+        "thresholds": thresholds,
+        "training": training,
+        "plots": [_plot(axes) for axes in plots],
+        "misses": gallery(worst_misses(outcomes, thresholds.score)),
+        "false_alarms": gallery(worst_false_alarms(outcomes, thresholds.score)),
+    }
+
+
+def _plot(axes: Axes) -> tuple[str, str]:
+    return axes.get_title("left"), _data_uri("image/svg+xml", render(axes, "svg"))
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,33 @@
+"""Generated cloth, written as a user's folder of images and masks would be."""
+
+from pathlib import Path
+
+import numpy as np
+
+from weftscan.common.console import note
+from weftscan.common.files import output_folder
+from weftscan.data import images
+from weftscan.data.readers.listing import SYNTHETIC_MARK
+from weftscan.data.readers.masks import NAMES
+from weftscan.data.synthetic.defects import DEFECTS, photograph
+
+HEIGHT, WIDTH = 256, 320
+DEFECTS_PER_IMAGE = (1, 2, 0)  # in turn
+
+
+def sample(out: Path, count: int, seed: int) -> None:
+    """Each image depends on the seed and its number alone, so a larger sample only adds some."""
+    with output_folder(out, "sample") as folder:
+        for part in ("images", "masks"):
+            (folder / part).mkdir()
+        for number in range(count):
+            rng = np.random.default_rng([seed, number])
+            labels = [(number + 2 * k) % len(DEFECTS) for k in range(DEFECTS_PER_IMAGE[number % 3])]
+            cloth = photograph(HEIGHT, WIDTH, labels, rng)
+            (folder / f"images/{number:04d}.jpg").write_bytes(images.encode(cloth.pixels, ".jpg"))
+            (folder / f"masks/{number:04d}.png").write_bytes(images.encode(cloth.filled_mask()))
+        (folder / NAMES).write_text("".join(f"{name}\n" for name in DEFECTS))
+        (folder / SYNTHETIC_MARK).write_text(
+            "Generated cloth. Its scores say nothing of real cloth.\n"
+        )
+    note(f"sample: {count} images of synthetic cloth")

@@ -1,0 +1,110 @@
+"""Flags, as changes to params.yaml that keep its comments."""
+
+import io
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from weftscan.common.console import note
+from weftscan.common.errors import UserError
+from weftscan.common.files import write_atomically
+from weftscan.methods import METHODS
+from weftscan.params import DEFAULTS, Params, parse_params, read_yaml
+
+Changes = dict[str, Any]  # by dotted key
+
+
+def changes_from_flags(
+    assignments: list[str],
+    methods: str | None = None,
+    preset: str | None = None,
+    minutes: float | None = None,
+) -> Changes:
+    changes = _preset(preset) if preset else {}
+    if methods is not None:
+        names = [name.strip().lower() for name in methods.split(",")]
+        changes["methods"] = list(METHODS) if names == ["all"] else names
+    if minutes is not None:
+        changes |= {"train.minutes": minutes, "train.steps": None}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise UserError(f"--set {assignment}: write KEY=VALUE, such as train.steps=500.")
+        try:
+            changes[key.strip()] = YAML(typ="safe").load(text)
+        except YAMLError as error:
+            raise UserError(f"--set {assignment}: the value is not valid YAML.") from error
+    if changes.get("train.weights"):  # stages run in the workspace, not where the flag was typed
+        changes["train.weights"] = str(Path(str(changes["train.weights"])).expanduser().absolute())
+    return changes
+
+
+class EditedParams:
+    """params.yaml with changes that have been checked, but not yet written."""
+
+    def __init__(self, path: Path | None, changes: Changes) -> None:
+        defaults = read_yaml(DEFAULTS / "params.yaml")
+        exists = path is not None and path.exists()
+        self._content = read_yaml(path) if path and exists else read_yaml(DEFAULTS / "params.yaml")
+        self._unwritten = not exists
+        self._notes = []
+        for key, value in changes.items():
+            holder, name = self._holder(key)
+            if name not in holder or holder[name] != value:
+                self._notes.append(f"{key}: {_shown(holder.get(name))} -> {_shown(value)}")
+                holder[name] = value
+        self.params: Params = parse_params(self._content, "params.yaml")
+        # DVC needs every section that a stage names, even where defaults would do.
+        for key in (*defaults, "augment.draw"):
+            holder, name = self._holder(key)
+            if holder.get(name) is None:
+                holder[name] = dict(_flatten(defaults, sections=True))[key]
+                self._notes.append(f"{key}: added, with its defaults")
+
+    def write(self, path: Path) -> None:
+        if self._notes or self._unwritten:
+            yaml, text = YAML(), io.BytesIO()
+            yaml.width = 200
+            yaml.representer.add_representer(
+                type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
+            )
+            yaml.dump(self._content, text)
+            write_atomically(path, text.getvalue())
+        for line in self._notes:
+            note(f"params.yaml: {line}")
+
+    def _holder(self, key: str) -> tuple[dict[str, Any], str]:
+        *sections, name = key.split(".")
+        holder = self._content
+        for section in sections:
+            if holder.get(section) is None:
+                holder[section] = {}
+            holder = holder[section]
+            if not isinstance(holder, dict):
+                raise UserError(f"params.yaml: unknown setting `{key}`. `{section}` has no parts.")
+        return holder, name
+
+
+def _preset(name: str) -> Changes:
+    presets = read_yaml(DEFAULTS / "presets.yaml")
+    if name == "default":  # undoes what any other sets
+        defaults = dict(_flatten(read_yaml(DEFAULTS / "params.yaml")))
+        return {key: defaults[key] for preset in presets.values() for key, _ in _flatten(preset)}
+    if name not in presets:
+        raise UserError(f"There is no preset `{name}`. Choose from: default, {', '.join(presets)}.")
+    return dict(_flatten(presets[name]))
+
+
+def _flatten(values: Mapping[str, Any], sections: bool = False) -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if sections or not isinstance(value, Mapping):
+            yield key, value
+        if isinstance(value, Mapping):
+            yield from ((f"{key}.{inner}", v) for inner, v in _flatten(value, sections))
+
+
+def _shown(value: Any) -> str:
+    return "null" if value is None else str(value)

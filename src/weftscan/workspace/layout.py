@@ -1,0 +1,45 @@
+"""Where things lie in a workspace. dvc.yaml names the same paths."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+PIPELINE_MARK = b"# weftscan pipeline."
+MIRROR = "versioned-data"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def pipeline(self) -> Path:
+        return self.root / "dvc.yaml"
+
+    @property
+    def params(self) -> Path:
+        return self.root / "params.yaml"
+
+    @property
+    def mirror(self) -> Path:
+        return self.root / MIRROR
+
+    @property
+    def outputs(self) -> Path:
+        return self.root / "outputs"
+
+    @property
+    def local(self) -> Path:
+        """What belongs to this machine: links to the installation, checkpoints and caches."""
+        return self.root / ".weftscan"
+
+    @property
+    def exists(self) -> bool:
+        return self.pipeline.is_file() and self.pipeline.read_bytes().startswith(PIPELINE_MARK)
+
+    @property
+    def own_params(self) -> Path | None:
+        """params.yaml, unless it is missing or some other project's."""
+        return self.params if self.exists and self.params.exists() else None
+
+    def evaluated(self, method: str) -> Path:
+        return self.outputs / "evaluated" / method

@@ -1,0 +1,73 @@
+"""From what the user calls a model to its bundle. An alias is looked up on every call."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weftscan.common.errors import UserError
+from weftscan.common.settings import Device
+from weftscan.inference.bundle import Bundle
+from weftscan.inference.detector import Detector
+from weftscan.methods import METHODS
+from weftscan.methods.common.loading import open_bundle
+from weftscan.registry.registration import model_name
+from weftscan.registry.store import Store
+from weftscan.workspace.layout import Workspace
+
+if TYPE_CHECKING:
+    from weftscan.registry.versions import RegisteredModel
+
+MODEL_URI = re.compile(r"models:/(?P<name>\w[\w.-]*)[@/](?P<reference>[\w-]+)")
+
+
+def open_detector(reference: str, workspace: str | os.PathLike[str], device: Device) -> Detector:
+    return open_bundle(find_bundle(reference, Workspace(Path(workspace))), device)
+
+
+def find_bundle(reference: str, workspace: Workspace) -> Path:
+    name = None
+    if uri := MODEL_URI.fullmatch(reference):
+        name, reference = uri["name"], uri["reference"]
+    elif reference.startswith("models:"):
+        raise UserError(f"{reference} must read models:/NAME@ALIAS or models:/NAME/VERSION.")
+    elif (Path(reference) / Bundle.FILE).exists() or os.sep in reference:
+        return Path(reference)
+    elif reference in METHODS:
+        bundle = workspace.evaluated(reference) / "bundle"
+        if not bundle.exists():
+            raise UserError(f"{bundle} does not exist. Run `weftscan run --methods {reference}`.")
+        return bundle
+    cache = workspace.local / "models" if workspace.exists else _user_cache()
+    with registered_model(workspace, name) as model:
+        return model.fetch(model.find(reference), cache)
+
+
+@contextmanager
+def registered_model(workspace: Workspace, name: str | None = None) -> Iterator["RegisteredModel"]:
+    """By default the one that the workspace's present data is registered under."""
+    store = Store.of(workspace.root)
+    if store.is_new:
+        raise UserError(
+            f"No model is registered in {store.database}. Train one with `weftscan run DATA`, "
+            "or name a --workspace that has one."
+        )
+    with store.connect() as client:
+        from weftscan.registry.versions import RegisteredModel
+
+        yield RegisteredModel(client, name or _own_name(workspace))
+
+
+def _own_name(workspace: Workspace) -> str:
+    from weftscan.params import load_params
+
+    info = workspace.outputs / "dataset/dataset.json"
+    synthetic = info.exists() and json.loads(info.read_bytes())["synthetic"]
+    return model_name(load_params(workspace.own_params).registration.name, synthetic)
+
+
+def _user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weftscan/models"

@@ -1,0 +1,20 @@
+"""Which data, settings and code a run came from."""
+
+from weftscan import __version__
+from weftscan.params import read_yaml
+from weftscan.workspace import git
+from weftscan.workspace.layout import Workspace
+
+
+def provenance(workspace: Workspace, data: str) -> dict[str, str]:
+    tags = {"weftscan.version": __version__}
+    if commit := git.ask(workspace.root, "rev-parse", "HEAD"):
+        inputs = (".", ":!dvc.lock", ":!split-history.csv")  # the run itself writes these two
+        edits = git.ask(workspace.root, "status", "--porcelain", "--untracked-files=no", *inputs)
+        tags |= {"mlflow.source.git.commit": commit, "git.dirty": str(bool(edits)).lower()}
+    lock = workspace.root / "dvc.lock"
+    if workspace.exists and lock.exists():
+        for dependency in read_yaml(lock)["stages"].get("ingest", {}).get("deps", []):
+            if dependency["path"] == data:
+                tags["data.dvc_hash"] = dependency["md5"]
+    return tags
