@@ -31,7 +31,7 @@ class PasteSettings(Section):
 class DrawSettings(Section):
     flip: bool
     turn: Literal["auto", "always", "never"]
-    zoom: Annotated[float, Field(ge=1, le=2)]
+    zoom: Annotated[float, Field(ge=1, le=1.5)]
     brightness: Annotated[float, Field(ge=0, lt=1)]
     noise: Annotated[float, Field(ge=0)]
     mixup: Share

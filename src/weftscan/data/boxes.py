@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Boxes, Floats, Integers, Mask
+from weftscan.data.arrays import Boxes, Flags, Floats, Integers, Mask
 
-# Soft or hand-drawn masks shed crumbs beside a defect. Pieces this close are one region.
+# Soft masks shed crumbs beside a defect. Pieces this close are one region.
 CRUMB_GAP = 4
 
 
@@ -49,20 +49,24 @@ def window(box: Floats, margin: float = 0) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
-def boxes_from_mask(mask: Mask) -> tuple[Boxes, Integers]:
-    """A box and a class for each connected region."""
-    boxes, labels = [], []
+def region_boxes(marked: Flags) -> Boxes:
+    """A box for each connected region, from the top down."""
+    if not marked.any():
+        return as_boxes([])
     bridge = np.ones((CRUMB_GAP + 1, CRUMB_GAP + 1), np.uint8)
-    for value in np.unique(mask[mask > 0]):
-        marked = (mask == value).astype(np.uint8)
-        count, regions, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(marked, bridge))
-        for region in range(1, count):
-            left, top, width, height = stats[region, :4]
-            around = np.s_[top : top + height, left : left + width]
-            x, y, width, height = cv2.boundingRect(marked[around] * (regions[around] == region))
-            boxes.append([left + x, top + y, left + x + width, top + y + height])
-            labels.append(int(value) - 1)
-    return as_boxes(boxes), np.array(labels, np.int64)
+    grown = cv2.dilate(np.pad(marked, CRUMB_GAP // 2).view(np.uint8), bridge)
+    outlines, nesting = cv2.findContours(grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = np.flatnonzero(nesting[0, :, 3] < 0)  # the others are the rims of holes
+    boxes = as_boxes([cv2.boundingRect(outlines[index]) for index in outer])
+    boxes[:, 2:] += boxes[:, :2] - CRUMB_GAP
+    return as_boxes(boxes[np.lexsort((boxes[:, 0], boxes[:, 1]))])
+
+
+def boxes_from_mask(mask: Mask) -> tuple[Boxes, Integers]:
+    """A box and a class for each connected region of each class."""
+    by_class = [region_boxes(mask == value) for value in range(1, int(mask.max()) + 1)]
+    labels = np.repeat(np.arange(len(by_class)), [len(boxes) for boxes in by_class])
+    return np.concatenate([as_boxes([]), *by_class]), labels
 
 
 def mask_from_boxes(boxes: Boxes, labels: Integers, height: int, width: int) -> Mask:

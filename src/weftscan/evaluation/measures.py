@@ -114,7 +114,11 @@ def resample(groups: list[str], draws: int, seed: int) -> Floats:
 
 
 def _named_aps(values: Floats | None) -> Measures:
-    picks: dict[str, int | slice] = {"ap10": rows.AT_LOOSE, "ap50": rows.AT_50, "ap50_95": rows.AT_COCO}
+    picks: dict[str, int | slice] = {
+        "ap10": rows.AT_LOOSE,
+        "ap50": rows.AT_50,
+        "ap50_95": rows.AT_COCO,
+    }
     return {
         name: None if values is None else float(values[at].mean()) for name, at in picks.items()
     }

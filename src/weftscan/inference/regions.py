@@ -1,33 +1,26 @@
 """Where a network gives a mask, its connected regions say best how far each defect goes."""
 
-import cv2
 import numpy as np
 
 from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Boxes, Mask
+from weftscan.data.arrays import Mask
 from weftscan.inference.joining import PIECE_SCORE_SHARE
 from weftscan.inference.result import Detections
 
+REGION_HEAT = 100  # of 255
 TOUCH_SHARE = 0.3  # of the smaller of a box and a region's box
 RIVAL_SCORE_SHARE = 0.5
 UNCLAIMED = -1
-
-
-def region_boxes(heat: Mask) -> Boxes:
-    marked = cv2.threshold(heat, 127, 1, cv2.THRESH_BINARY)[1]
-    outlines = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    boxes = box_ops.as_boxes([cv2.boundingRect(outline) for outline in outlines])
-    boxes[:, 2:] += boxes[:, :2]
-    return boxes
 
 
 def fit_to_regions(found: Detections, heat: Mask) -> Detections:
     """Best first, each detection takes its regions' outline, and others on them are dropped."""
     if not len(found):
         return found
-    regions = region_boxes(heat)
+    regions = box_ops.region_boxes(heat >= REGION_HEAT)
     owners = np.full(len(regions), UNCLAIMED)
     region_areas, areas = box_ops.areas(regions), box_ops.areas(found.boxes)
+    lengths = box_ops.sizes(found.boxes).max(1)
     kept = []
     for index, (box, score, label) in enumerate(found):
         shared = box_ops.intersections(box[None], regions)[0]
@@ -44,6 +37,7 @@ def fit_to_regions(found: Detections, heat: Mask) -> Detections:
         kept.append(index)
         # The mask has no classes, so a hole on a broken end must not take the whole yarn.
         rivals = (found.labels != label) & (found.scores >= RIVAL_SCORE_SHARE * score)
+        rivals &= lengths > lengths[index]
         overlap = box_ops.intersections(found.boxes[rivals], regions[free])
         owners[np.flatnonzero(free)[~(overlap > TOUCH_SHARE * areas[rivals, None]).any(0)]] = index
     boxes = found.boxes.copy()

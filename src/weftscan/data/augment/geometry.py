@@ -40,7 +40,7 @@ def rescale(sample: Sample, scale: float) -> Sample:
         return sample
     pixels = shrink(sample.pixels, scale)
     stretch = np.tile(np.divide(pixels.shape[1::-1], sample.pixels.shape[1::-1]), 2)
-    mask = _move_mask(sample.mask, lambda layer: shrink(layer, scale), pixels.shape[:2], scale)
+    mask = _move_mask(sample.mask, lambda layer: shrink(layer, scale), pixels.shape[:2], scale / 2)
     return Sample(pixels, box_ops.as_boxes(sample.boxes * stretch), sample.labels, mask)
 
 
@@ -59,7 +59,8 @@ def look(sample: Sample, view: View) -> Sample:
         warp(sample.pixels, mean_colour(sample.pixels)),
         box_ops.as_boxes(np.sort(corners, axis=1)),
         sample.labels,
-        _move_mask(sample.mask, warp, size, view.zoom),
+        # A line one pixel wide is at most half a sample's spacing from the nearest sample.
+        _move_mask(sample.mask, warp, size, min(0.5, 1 - 0.5 / view.zoom)),
     )
 
 
@@ -83,7 +84,7 @@ def _with_visible_boxes(
 
 
 def _move_mask(
-    mask: Mask | None, move: Callable[[Pixels], Pixels], shape: tuple[int, ...], scale: float
+    mask: Mask | None, move: Callable[[Pixels], Pixels], shape: tuple[int, ...], enough: float
 ) -> Mask | None:
     """Moves each class's coverage, since taking the nearest pixel would break thin lines."""
     if mask is None:
@@ -91,7 +92,7 @@ def _move_mask(
     moved = np.zeros(shape, np.uint8)
     for value in range(1, int(mask.max()) + 1):
         coverage = move(np.multiply(mask == value, 255, dtype=np.uint8))[..., 0]
-        moved[coverage >= 127 * min(scale, 1)] = value
+        moved[coverage >= 255 * enough - 1] = value
     return moved
 
 

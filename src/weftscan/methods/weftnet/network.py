@@ -13,6 +13,7 @@ from weftscan.methods.weftnet.loss import MARGIN, STRIDE
 
 CONTEXT_CELLS = 15  # at stride 16. Fixed, so that results don't depend on the size of a tile.
 MASK_WIDTH = 16
+MASK_LEAD = 5.0  # logits; unbounded, a sure mask would lift every stray box beside a defect
 PRIOR_LOGIT = -math.log(200)  # nearly every cell is good cloth
 
 
@@ -122,6 +123,7 @@ class Weftnet(Network):
             return boxes, best.sigmoid(), labels
         # The two heads are fooled by different cloth, so a score is the mean of their opinions.
         peaks = F.max_pool2d(F.max_pool2d(maps.mask_logits[:, None], STRIDE), 3, 1, 1).flatten(1)
+        peaks = torch.minimum(peaks, best + MASK_LEAD)
         return boxes, ((best + peaks) / 2).sigmoid(), labels, maps.mask_logits.sigmoid()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:

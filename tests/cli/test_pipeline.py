@@ -1,0 +1,202 @@
+"""The whole product on generated cloth, with real DVC, git, MLflow and a browser."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from helpers import CHECKOUT, call, json_lines, snapshot, write_text
+from mlflow import MlflowClient
+from playwright.sync_api import sync_playwright
+
+import weftscan
+from weftscan.params import read_yaml
+from weftscan.steps.sample import sample
+
+HOSTILE = "<b>破洞</b> $x^$"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+class Run:
+    def __init__(self, root):
+        self.data, self.root = root / "my cloth", root / "work space"
+        sample(self.data, 60, seed=1)
+        (self.data / "SYNTHETIC.txt").unlink()  # so that it is treated as a user's data
+        names = self.data / "classes.txt"
+        names.write_text(names.read_text().replace("hole", HOSTILE), "utf-8")
+        self.data_before = snapshot(self.data)
+        self.first = self.weftscan("run", self.data, "--set", "train.steps=130")
+
+    def weftscan(self, *arguments, **options):
+        return call("weftscan", *arguments, "--workspace", self.root, **options)
+
+    def copy_to(self, root):
+        twin = object.__new__(Run)
+        twin.data = shutil.copytree(self.data, root / "data")
+        twin.root = shutil.copytree(self.root, root / "copy", symlinks=True)
+        return twin
+
+    def dvc(self, *arguments):
+        return call("dvc", *arguments, cwd=self.root).stdout
+
+    def rerun_stages(self):
+        return set(re.findall(r"Running stage '(.*)'", self.dvc("repro")))
+
+    @property
+    def client(self):
+        uri = f"sqlite:///{self.root}/mlflow.db"
+        return MlflowClient(uri, uri)
+
+    def runs(self):
+        return self.client.search_runs(
+            [self.client.get_experiment_by_name("weftscan").experiment_id]
+        )
+
+    def aliases(self):
+        return {
+            row["version"]: row["aliases"] for row in json.loads(self.weftscan("models").stdout)
+        }
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return Run(tmp_path_factory.mktemp("pipeline"))
+
+
+def test_a_run_learns_and_says_what_next(run):
+    [result] = json_lines(run.first)
+    assert (result["name"], result["version"], result["champion"]) == ("weftscan", 1, 1)
+    assert result["test"]["image_auroc"] > 0.9
+    for words in (
+        "Defective images flagged",
+        "now uses version 1",
+        "report.html",
+        "weftscan predict",
+    ):
+        assert words in run.first.stderr
+    assert snapshot(run.data) == run.data_before
+
+
+def test_a_second_repro_retrains_and_registers_nothing(run):
+    assert run.rerun_stages() <= {"sample", "register"}
+    assert (run.aliases(), len(run.runs())) == ({1: ["champion"]}, 2)
+    assert "val.map50" in run.dvc("metrics", "show")
+    run.dvc("plots", "show")
+    assert "precision-recall" in (run.root / "dvc_plots/index.html").read_text()
+
+
+def test_mlflow_knows_where_the_model_came_from(run):
+    child, parent = sorted(run.runs(), key=lambda found: found.info.run_name != "weftnet")
+    assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
+    data_hash = read_yaml(run.root / "versioned-data.dvc")["outs"][0]["md5"]
+    assert parent.data.tags["data.dvc_hash"] == data_hash
+    shown = ["git", "show", f"{parent.data.tags['mlflow.source.git.commit']}:versioned-data.dvc"]
+    assert data_hash in subprocess.check_output(shown, cwd=run.root, text=True)
+    assert parent.data.params["train.steps"] == child.data.params["steps"] == "130"
+    assert len(run.client.get_metric_history(child.info.run_id, "train/loss")) == 7
+    assert "report.html" in [file.path for file in run.client.list_artifacts(parent.info.run_id)]
+
+
+def test_every_interface_gives_the_same_result(run):
+    image = run.data / "images/0001.jpg"
+    [line] = json_lines(run.weftscan("predict", image))
+    assert list(line) == ["image", "width", "height", "defective", "score", "defects"]
+    assert line["defects"]
+    for reference in ("weftnet", 1, "models:/weftscan@champion", "models:/weftscan/1"):
+        assert weftscan.load(reference, workspace=run.root).predict(image).to_dict() == line
+    script = (
+        "import json, sys, mlflow, pandas;"
+        "model = mlflow.pyfunc.load_model('models:/weftscan@champion');"
+        "images = pandas.DataFrame({'image': [open(sys.argv[1], 'rb').read()]});"
+        "print(json.dumps(model.predict(images)))"
+    )
+    assert json_lines(call("python", "-c", script, image, cwd=run.root)) == [
+        [line | {"image": None}]
+    ]
+
+
+def test_a_bundle_predicts_without_torch_mlflow_or_telemetry(run):
+    script = (
+        "import sys, weftscan; weftscan.load(sys.argv[1], device='cpu').predict(sys.argv[2]);"
+        "print({'torch', 'mlflow', 'dvc', 'openvino_telemetry'} & set(sys.modules))"
+    )
+    bundle, image = run.root / "outputs/evaluated/weftnet/bundle", run.data / "images/0001.jpg"
+    assert call("python", "-c", script, bundle, image).stdout == "set()\n"
+
+
+def test_one_unreadable_file_does_not_stop_the_rest(run, tmp_path):
+    write_text(tmp_path / "broken.jpg", "not an image")
+    done = run.weftscan("predict", tmp_path, run.data / "images", "--model", "weftnet", status=1)
+    assert len(json_lines(done)) == 60
+    assert "broken.jpg" in done.stderr
+
+
+@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH")
+def test_the_report_stands_alone_and_keeps_names_as_text(run):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.set_content((run.root / "outputs/comparison/report.html").read_text("utf-8"))
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert HOSTILE in page.locator("table.confusion").first.inner_text()
+    assert len(widths) >= 3
+    assert all(widths)
+    assert all(url.startswith("data:") for url in requests)
+
+
+@pytest.mark.slow
+def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
+    run = run.copy_to(tmp_path)
+    code = run.root / ".weftscan/code"
+    package = code.resolve()
+    code.unlink()
+    code.symlink_to(shutil.copytree(package, tmp_path / "code"))
+    assert run.rerun_stages() <= {"sample", "register"}
+
+    params = run.root / "params.yaml"
+    params.write_text(params.read_text().replace("width: 64", "width: 32"))
+    assert run.rerun_stages() == {"train@weftnet", "evaluate@weftnet", "compare", "register"}
+    assert run.aliases() == {1: ["champion"], 2: ["challenger"]}
+    assert str(tmp_path) in run.client.get_model_version("weftscan", "2").source
+
+    write_text(code / "reports/templates/page.css", "")
+    write_text(code / "training/__pycache__/loop.pyc", "")
+    assert run.rerun_stages() == {"compare", "register"}
+
+    run.weftscan("promote", 2)
+    assert run.aliases() == {1: [], 2: ["champion"]}
+    assert weftscan.load(workspace=run.root).bundle.settings["width"] == 32
+    run.weftscan("rollback")
+    assert weftscan.load(workspace=run.root).bundle.settings["width"] == 64
+
+    splits = run.root / "outputs/dataset/splits.csv"
+    before = set(splits.read_text().splitlines())
+    sample(tmp_path / "more", 75, seed=1)
+    for part in ("images", "masks"):
+        shutil.copytree(tmp_path / "more" / part, run.data / part, dirs_exist_ok=True)
+    assert json_lines(run.weftscan("run", run.data, "--set", "train.steps=5"))[0]["version"] == 3
+    assert before < set(splits.read_text().splitlines())
+
+    write_text(run.root / "versioned-data/mine.txt", "only here")
+    assert "overwrite" in run.weftscan("run", run.data, status=2).stderr
+
+
+@pytest.mark.slow
+def test_from_a_wheel_a_poor_toy_is_no_champion_until_promoted(tmp_path):
+    call("python", "-m", "build", "--outdir", tmp_path, CHECKOUT)
+    call("pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
+    (tmp_path / "work").mkdir()
+    options = {"cwd": tmp_path / "work", "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
+    settings = ["--set", "train.steps=2", "--set", "sample.images=45", "--set", "register.floor=1"]
+    done = call("weftscan", "run", *settings, **options)
+    assert (tmp_path / "work/.weftscan/code").resolve() == tmp_path / "site/weftscan"
+    assert json_lines(done)[0].items() >= {"name": "weftscan-sample", "champion": None}.items()
+    assert "synthetic" in (tmp_path / "work/outputs/comparison/report.html").read_text()
+
+    predict = ["predict", "outputs/sample/images/0000.jpg"]
+    assert "weftscan promote 1" in call("weftscan", *predict, status=2, **options).stderr
+    call("weftscan", "promote", 1, **options)
+    assert json_lines(call("weftscan", *predict, **options))[0]["width"] == 320

@@ -1,0 +1,44 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from weftscan.params import load_params
+from weftscan.steps.augment import augment
+from weftscan.steps.cluster import cluster
+from weftscan.steps.ingest import ingest
+from weftscan.steps.sample import sample
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+os.environ.pop("MLFLOW_TRACKING_URI", None)  # never touch the developer's own registry
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # the workers already fill the cores
+
+
+@dataclass
+class Prepared:
+    data: Path
+    dataset: Path
+    augmented: Path
+    priors: Path
+
+
+@pytest.fixture(scope="session")
+def params():
+    return load_params()
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, params):
+    """Generated cloth, through every step before training."""
+    root = tmp_path_factory.mktemp("prepared")
+    made = Prepared(*(root / name for name in ("data", "dataset", "augmented", "priors")))
+    sample(made.data, 45, seed=0)
+    ingest(made.data, made.dataset, params.ingest, 0)
+    augment(made.dataset, made.augmented, params.augment, 0)
+    cluster(made.dataset, made.priors, params.cluster, 0)
+    return made

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from helpers import snapshot, write_image, write_text
+from hypothesis import given
+from hypothesis import strategies as st
+
+from weftscan.common.settings import DrawSettings
+from weftscan.data.augment import light
+from weftscan.data.augment.crops import Crops, Spot
+from weftscan.data.augment.direction import has_direction
+from weftscan.data.augment.geometry import View, look, rescale
+from weftscan.data.boxes import as_boxes, boxes_from_mask, mask_from_boxes, sizes, window
+from weftscan.data.dataset import Dataset, Sample, class_counts
+from weftscan.steps.augment import augment
+from weftscan.steps.ingest import ingest
+
+PLAIN = DrawSettings(flip=True, turn="auto", zoom=1, brightness=0, noise=0, mixup=0)
+flags = st.booleans()
+
+
+def painted(box, height=100, width=120):
+    boxes, labels = as_boxes(box), np.array([1])
+    mask = mask_from_boxes(boxes, labels, height, width)
+    return Sample(np.where(mask, 255, 0).astype(np.uint8)[..., None], boxes, labels, mask)
+
+
+def extent(marked):
+    rows, columns = np.nonzero(marked)
+    return [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
+
+
+@given(
+    st.lists(st.integers(2, 40), min_size=4, max_size=4), st.floats(0.75, 1.4), flags, flags, flags
+)
+def test_boxes_and_masks_follow_the_pixels(numbers, zoom, flip_x, flip_y, transpose):
+    x, y, width, height = numbers
+    view = View((60, 50), 192, zoom, flip_x, flip_y, transpose)
+    seen = look(painted([x, y, x + width, y + height]), view)
+    assert extent(seen.pixels[..., 0] > 127) == pytest.approx(seen.boxes[0], abs=0.75)
+    assert extent(seen.mask == 2) == pytest.approx(seen.boxes[0], abs=0.75)
+
+
+def test_an_unscaled_turn_is_exact():
+    pixels = np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)
+    sample = Sample(pixels, as_boxes([]), np.array([], int))
+    turned = look(sample, View((32, 32), 64, flip_x=True, transpose=True))
+    assert np.array_equal(turned.pixels, np.rot90(pixels))
+
+
+@given(st.floats(0.25, 1), st.floats(1 / 1.5, 1.5), st.integers(40, 60), flags)
+def test_a_hairline_survives(scale, zoom, x, transpose):
+    small = rescale(painted([x, 50, x + 2, 950], height=1000), scale)
+    seen = look(small, View((x * scale, 500 * scale), 96, zoom, transpose=transpose))
+    assert sizes(seen.boxes).max() == 96
+    assert (seen.mask > 0).any(axis=0 if transpose else 1).all()
+
+
+def test_a_sliver_is_no_label():
+    assert not len(look(painted([60, 10, 100, 50]), View((32, 32), 64)).boxes)
+
+
+def test_mixup_keeps_both_images_labels():
+    mixed = light.mix(painted([0, 0, 10, 10]), painted([50, 50, 60, 60]))
+    assert boxes_from_mask(mixed.mask)[0].tolist() == mixed.boxes.tolist()
+    assert mixed.pixels[5, 5] == mixed.pixels[55, 55] == 128
+
+
+@pytest.mark.parametrize(
+    ("tall", "wide", "round_", "directed"),
+    [(30, 0, 0, True), (0, 2, 0, True), (20, 0, 80, True), (22, 18, 5, False), (1, 0, 40, False)],
+)
+def test_direction(tall, wide, round_, directed):
+    boxes = [[0, 0, 4, 90]] * tall + [[0, 0, 90, 4]] * wide + [[0, 0, 9, 10]] * round_
+    assert has_direction(as_boxes(boxes)) == directed
+
+
+def crops_of(prepared, settings):
+    return Crops(
+        Dataset(prepared.dataset), Dataset(prepared.augmented / "pasted"), settings, 1, 256
+    )
+
+
+@pytest.mark.parametrize(("turn", "lying"), [("auto", False), ("never", False), ("always", True)])
+def test_a_broken_end_is_turned_only_on_request(prepared, turn, lying):
+    crops, rng = (
+        crops_of(prepared, PLAIN.model_copy(update={"turn": turn})),
+        np.random.default_rng(0),
+    )
+    drawn = [crops.draw(rng) for _ in range(150)]
+    ends = np.vstack([sizes(crop.boxes[crop.labels == 3]) for crop in drawn])
+    assert len(ends) > 10
+    assert (ends[:, 0] > ends[:, 1]).any() == lying
+
+
+def test_false_alarms_get_crops(prepared):
+    crops, rng = crops_of(prepared, PLAIN), np.random.default_rng(0)
+    dataset = Dataset(prepared.dataset)
+    index, good = next((i, r) for i, r in enumerate(dataset.split("train")) if r.is_good)
+    crops.false_alarms = [Spot(index, 160, 128, 0.9)] * 100
+    colour = dataset.pixels(good).mean((0, 1))
+    hits = sum(np.allclose(crops.draw(rng).pixels.mean((0, 1)), colour, atol=3) for _ in range(200))
+    assert 35 < hits < 80
+
+
+def test_rare_defects_are_pasted_from_training_onto_training(tmp_path, params):
+    for split, ground, count in (("train", 100, 12), ("val", 200, 2), ("test", 200, 2)):
+        for number in range(count):
+            pixels = np.full((120, 120), ground + number, np.uint8)
+            pixels[50:70, 50:70] = 20 if number < 2 else 60
+            write_image(tmp_path / f"data/{split}/images/{number}.png", pixels)
+            label = f"{int(number < 2)} 0.5 0.5 {1 / 6} {1 / 6}"
+            write_text(tmp_path / f"data/{split}/labels/{number}.txt", label)
+    ingest(tmp_path / "data", tmp_path / "set", params.ingest, 0)
+    for out in ("first", "second"):
+        augment(tmp_path / "set", tmp_path / out, params.augment, 0)
+    assert snapshot(tmp_path / "first") == snapshot(tmp_path / "second")
+
+    pasted = Dataset(tmp_path / "first/pasted")
+    assert len(pasted.records) == 3  # 2 of the rare class, topped up to half of 10
+    assert class_counts(pasted.records)[1] >= 3
+    for sample in map(pasted.sample, pasted.records):
+        assert sample.pixels.max() < 150
+        assert sample.pixels[window(sample.boxes[-1], -0.5)].max() < 25

@@ -1,0 +1,57 @@
+from collections import Counter
+
+from helpers import record
+from hypothesis import given
+from hypothesis import strategies as st
+
+from weftscan.common.settings import IngestSettings
+from weftscan.data.splits import assign_splits, read_history, write_history
+
+SETTINGS = IngestSettings(val=0.2, test=0.2)
+kinds = st.lists(st.sampled_from([(), (0,), (1,), (0, 2)]), min_size=1, max_size=80)
+
+
+def images(labels, prefix="a"):
+    return [record(f"{prefix}{n}", [[0, 0, 5, 5]] * len(own), own) for n, own in enumerate(labels)]
+
+
+def splits(records, own=None, history=None, seed=0):
+    return {
+        r.name: r.split for r in assign_splits(records, own or {}, history or {}, SETTINGS, seed)
+    }
+
+
+def test_each_class_and_good_cloth_get_their_shares():
+    labels = [()] * 50 + [(0,)] * 20 + [(0, 1)] * 5
+    counts = Counter(zip(labels, splits(images(labels)).values(), strict=True))
+    for kind, fifth in (((), 10), ((0,), 4), ((0, 1), 1)):
+        assert [counts[kind, s] for s in ("train", "val", "test")] == [3 * fifth, fifth, fifth]
+
+
+def test_the_seed_decides_and_the_order_does_not():
+    records = images([(0,)] * 30)
+    assert splits(records) == splits(records[::-1]) != splits(records, seed=1)
+
+
+@given(kinds, kinds, st.booleans())
+def test_added_images_move_no_earlier_one(first, added, in_training_folder):
+    old, new = images(first), images(added, "b")
+    own = {r.name: "train" for r in old + new} if in_training_folder else {}
+    before = splits(old, own)
+    assert before.items() <= splits(new + old, own, history=before, seed=5).items()
+
+
+def test_copies_share_a_split():
+    records = [record(f"{n}", [[0, 0, 5, 5]], group=f"g{n // 3}") for n in range(60)]
+    assigned = splits(records)
+    assert len({(r.group, assigned[r.name]) for r in records}) == 20
+
+
+def test_a_lone_test_folder_is_split_anew():
+    records = images([(0,)] * 10)
+    assert splits(records, own={r.name: "test" for r in records}) == splits(records)
+
+
+def test_history_survives_a_file(tmp_path):
+    write_history(tmp_path / "h.csv", {"ab": "test", "cd": "train"})
+    assert read_history(tmp_path / "h.csv") == {"ab": "test", "cd": "train"}

@@ -1,0 +1,102 @@
+"""Builders of small inputs. Files are written with Pillow, which weftscan doesn't read with."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from weftscan.data.boxes import as_boxes
+from weftscan.data.dataset import Record
+from weftscan.evaluation.matching import Outcome
+from weftscan.inference.bundle import Bundle, DataSeen, Preprocessing, Task, Thresholds
+from weftscan.inference.detector import Detector
+from weftscan.inference.result import Detections
+from weftscan.inference.runtime import TileResult
+from weftscan.priors.priors import Priors
+
+BIN = Path(sys.executable).parent
+CHECKOUT = Path(__file__).parents[1]
+
+
+def write_image(path, pixels=None, seed=None):
+    if pixels is None:
+        seed = list(path.as_posix().encode()[-40:]) if seed is None else seed
+        pixels = np.random.default_rng(seed).integers(90, 160, (40, 50), np.uint8)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path)
+
+
+def write_text(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+
+
+def record(name="a", boxes=(), labels=None, split="train", group=None):
+    boxes = as_boxes(boxes)
+    labels = np.array([0] * len(boxes) if labels is None else labels, int)
+    return Record(name, name, split, group or name, 1000, 500, boxes, labels, (0, 0, 0), None)
+
+
+def detections(*rows):
+    """Each row is x1, y1, x2, y2, score and label."""
+    table = np.array(rows, float).reshape(-1, 6)
+    return Detections(as_boxes(table[:, :4]), table[:, 4], table[:, 5].astype(int)).best_first()
+
+
+def outcome(boxes=(), labels=None, found=(), name="a"):
+    return Outcome(record(name, boxes, labels), detections(*found))
+
+
+class DarkPatches:
+    """A runtime whose answers are known: each dark patch in a tile is a defect."""
+
+    name, lanes = "dark patches", 2
+
+    def __init__(self, gives_mask):
+        self.gives_mask = gives_mask
+        self.largest_tile = 0
+
+    def run(self, tile):
+        from scipy import ndimage
+
+        self.largest_tile = max(self.largest_tile, tile.size)
+        dark = tile[..., 0] < 60
+        patches = ndimage.find_objects(ndimage.label(dark)[0])
+        rows = [
+            (x.start, y.start, x.stop, y.stop, 0.9 - tile[y, x].min() / 100, 0) for y, x in patches
+        ]
+        return TileResult(detections(*rows), dark.astype(np.float32) if self.gives_mask else None)
+
+
+def stand_in_detector(gives_mask=False, scale=1.0):
+    priors = Priors(scale=scale, median_length=20, windows={}, window_match={})
+    bundle = Bundle(
+        method="stand-in",
+        settings={},
+        task=Task(classes=["dark"], channels=1, has_masks=gives_mask, priors=priors),
+        preprocessing=Preprocessing(
+            scale=scale, tile=256, multiple=32, overlap=64, reach=128, gives_mask=gives_mask
+        ),
+        data=DataSeen(fingerprint="", synthetic=True, trained_on=[]),
+        thresholds=Thresholds(score=0.5, rule=""),
+    )
+    return Detector(bundle, DarkPatches(gives_mask))
+
+
+def call(program, *arguments, status=0, **options):
+    done = subprocess.run(
+        [BIN / program, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def snapshot(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}

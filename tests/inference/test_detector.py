@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from helpers import detections, stand_in_detector, write_image
+from hypothesis import given
+from hypothesis import strategies as st
+
+from weftscan import UserError
+from weftscan.inference.joining import distinct, join_tiles
+from weftscan.inference.regions import fit_to_regions
+from weftscan.inference.tiling import Span, Tile, cut_tile, plan_tiles
+
+SPEC = stand_in_detector().bundle.preprocessing
+
+
+def cloth(height, width, *boxes, level=0):
+    pixels = np.full((height, width), 200, np.uint8)
+    for x1, y1, x2, y2 in boxes:
+        pixels[y1:y2, x1:x2] = level
+    return pixels
+
+
+def boxes_of(prediction):
+    return sorted(list(defect.box) for defect in prediction.defects)
+
+
+@given(st.integers(1, 1500), st.integers(1, 1500))
+def test_tiles_are_bounded_and_each_pixel_has_one_owner(height, width):
+    owners = np.zeros((height, width, 1), np.uint8)
+    for tile in plan_tiles(height, width, SPEC):
+        owners[tile.rows.owned, tile.columns.owned] += 1
+        piece = cut_tile(owners, tile, SPEC.multiple)
+        assert piece.size <= SPEC.tile**2
+        assert piece.shape[0] % 32 == piece.shape[1] % 32 == 0
+        for span, length in zip(tile, (height, width), strict=True):
+            assert span.own_stop == length or span.stop - span.own_stop >= SPEC.overlap // 2
+    assert (owners == 1).all()
+
+
+lengths = st.sampled_from([2, 9, 40, 130, 700])
+
+
+@given(st.integers(0, 290), st.integers(0, 290), lengths, lengths, st.booleans())
+def test_a_defect_anywhere_comes_back_as_one(x, y, width, height, gives_mask):
+    detector, box = stand_in_detector(gives_mask), [x, y, x + width, y + height]
+    pixels = cloth(1500, 1400, box)
+    found = detector.predict(pixels, mask=True)
+    assert boxes_of(found) == [box]
+    assert np.array_equal(found.mask, np.where(pixels == 0, 255, 0))
+    assert detector.runtime.largest_tile <= SPEC.tile**2
+
+
+@pytest.mark.parametrize("gives_mask", [False, True])
+def test_neighbours_stay_apart(gives_mask):
+    boxes = [[100, 20, 103, 920], [108, 20, 111, 920], [300, 215, 310, 225], [316, 215, 326, 225]]
+    assert boxes_of(stand_in_detector(gives_mask).predict(cloth(1000, 1000, *boxes))) == boxes
+
+
+def test_pieces_of_a_long_yarn_join_but_not_with_one_that_crosses():
+    whole = Tile(Span(0, 600, 0, 600), Span(0, 600, 0, 600))
+    pieces = [(x, 100, x + 120, 104, 0.8, 0) for x in range(0, 400, 100)]
+    found = detections(*pieces, (200, 40, 204, 160, 0.7, 0), (410, 100, 530, 104, 0.05, 0))
+    joined = join_tiles([(whole, found)], 600, 600, reach=128)
+    assert joined.above(0.5).boxes.tolist() == [[0, 100, 420, 104], [200, 40, 204, 160]]
+
+
+def test_rivals_vote_and_other_defects_stay():
+    found = detections((0, 0, 40, 40, 0.6, 0), (4, 0, 44, 40, 0.2, 0), (10, 10, 20, 20, 0.5, 1))
+    assert distinct(found).boxes.round(4).tolist() == [[1, 0, 41, 40], [10, 10, 20, 20]]
+
+
+def test_regions_gather_fragments_and_spare_a_hole_on_a_yarn():
+    heat = 255 - cloth(300, 300, [100, 10, 106, 290], [95, 140, 112, 155])
+    yarn, fragment = (100, 10, 106, 60, 0.9, 0), (100, 200, 106, 250, 0.8, 0)
+    second_guess, hole = (100, 70, 106, 90, 0.1, 1), (95, 140, 112, 155, 0.95, 1)
+    fitted = fit_to_regions(detections(yarn, fragment, second_guess, hole), heat)
+    assert fitted.boxes.tolist() == [[95, 140, 112, 155], [95, 10, 112, 290]]
+
+
+def test_boxes_are_in_the_original_pixels():
+    found = stand_in_detector(scale=0.5).predict(cloth(300, 500, [100, 40, 160, 80]), mask=True)
+    assert (found.width, found.height, found.mask.shape) == (500, 300, (300, 500))
+    assert boxes_of(found) == [[100, 40, 160, 80]]
+
+
+def test_min_score_changes_the_list_and_never_the_verdict():
+    detector = stand_in_detector()
+    faint = detector.predict(cloth(64, 64, [5, 5, 9, 9], level=50), min_score=0.1)
+    assert (faint.defective, len(faint.defects), faint.score) == (False, 1, pytest.approx(0.4))
+    clear = detector.predict(cloth(64, 64, [5, 5, 9, 9]), min_score=0.99)
+    assert (clear.defective, clear.defects) == (True, [])
+
+
+def test_every_kind_of_source_gives_one_result(tmp_path):
+    grey, path = cloth(50, 70, [5, 6, 20, 30]), tmp_path / "布 1.png"
+    write_image(path, grey)
+    sources = [path, str(path), path.read_bytes(), grey, np.dstack([grey] * 3)]
+    for found in stand_in_detector().predict_many(sources):
+        assert boxes_of(found) == [[5, 6, 20, 30]]
+
+
+@pytest.mark.parametrize("array", [np.zeros((8, 8)), np.zeros((3, 8, 8), np.uint8), np.uint8([1])])
+def test_an_ambiguous_array_is_refused(array):
+    with pytest.raises(UserError, match="uint8"):
+        stand_in_detector().predict(array)

@@ -1,0 +1,19 @@
+import grimp
+import pytest
+
+from weftscan.methods import METHODS
+from weftscan.params import DEFAULTS, read_yaml
+
+STAGES = read_yaml(DEFAULTS / "pipeline.yaml")["stages"]
+
+
+@pytest.mark.parametrize("name", [name for name in STAGES if "always_changed" not in STAGES[name]])
+def test_a_stage_depends_on_all_the_code_that_it_imports(name):
+    graph = grimp.build_graph("weftscan", cache_dir=None)
+    listed = [
+        path.replace("${code}", "weftscan").removesuffix(".py").replace("/", ".")
+        for path in STAGES[name].get("do", STAGES[name])["deps"]
+    ]
+    table = {"weftscan.methods", *(settings.__module__ for settings in METHODS.values())}
+    for module in graph.find_upstream_modules(f"weftscan.steps.{name}") - table:
+        assert any(f"{module}.".startswith(f"{path}.") for path in listed), module
