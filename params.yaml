@@ -2,7 +2,7 @@
 # A key that you delete takes its default; a key that weftscan doesn't know is an error.
 
 data: outputs/sample  # `weftscan run DATA` points this at its versioned copy of DATA
-methods: [weftnet]  # trained and compared; the best one is registered
+methods: [weftnet]  # and any of wnet, ca-efficientdet, cascade-rcnn, capsnet; the best is registered
 seed: 0
 
 sample:
@@ -29,6 +29,7 @@ augment:
 cluster:
   window_match: 0.6  # each class gets the fewest windows that reach this mean IoU with its boxes
   scale: auto  # images are shrunk by this factor; `auto` shrinks as far as small defects allow
+  regroup: false  # true learns and reports each group of like-shaped classes as one class
 
 train:
   minutes: null  # for each method; null lets the length follow from the data
@@ -44,13 +45,79 @@ weftnet:
   backbone_learning_rate: 0.0005  # higher rates wipe out what pretraining taught
   weight_decay: 0.05
 
+# The published methods, sized for two CPU cores; `--preset paper` gives the papers' settings.
+# In each: `crop` is the training crops' side (auto follows the defects' sizes); `epochs: null`
+# lets the length follow from the data; `even_light` divides each pixel by the mean around it;
+# pretrained weights learn at `backbone_share` of the learning rate.
+
+wnet:
+  resnet: resnet18.a1_in1k  # null leaves this backbone out
+  swin: swin_tiny_patch4_window7_224.ms_in1k  # likewise
+  pretrained: true
+  train_swin: false  # its gradients would double a step's time
+  detail: dual  # the DBPP on the input; or single, aspp, null
+  decoder: dual  # or single, aspp
+  loss: gaussian  # or plain
+  dice: 1.0  # weight of extra terms without which a short run never learns specks
+  crop: 112  # fills Swin's windows of 7 exactly
+  batch_size: 6
+  epochs: null
+  even_light: true
+  learning_rate: 0.003
+  backbone_share: 0.1
+  weight_decay: 0.0
+
+ca-efficientdet:
+  size: d0  # up to d7
+  attention: true  # false keeps squeeze-excitation
+  cross_edges: true
+  train_wide_filters: false  # the backbone's 5 x 5 filters are slow to train on a CPU
+  crop: auto
+  batch_size: 4
+  epochs: null
+  even_light: true
+  learning_rate: 0.003
+  backbone_share: 0.2
+  weight_decay: 0.0
+
+cascade-rcnn:
+  backbone: resnet18.a1_in1k  # any of timm's ResNets
+  anchors: clustered  # or default
+  pyramid_width: 64
+  head_width: 256
+  proposals: 128  # for each crop in training; half as many in use
+  regions: 32  # of those, what each head learns from
+  pool_samples: 1  # RoIAlign's, along each side of a bin
+  crop: auto
+  batch_size: 4
+  epochs: null
+  even_light: true
+  learning_rate: 0.001
+  backbone_share: 0.5
+  weight_decay: 0.0
+
+capsnet:
+  convolutions: [[32, 4, 2], [48, 3, 1], [64, 3, 2]]  # channels, kernel, stride
+  batch_norm: true
+  primary: [16, 3, 1]  # kinds of capsule, kernel, stride
+  class_dimensions: 16
+  routing_passes: 1  # the paper's best; 1 means uniform coupling
+  overlap: 0.5  # between neighbouring windows
+  margin: 24  # pixels of cloth cut along with a window, so that it can tell a part from a whole
+  crop: auto
+  batch_size: 8
+  epochs: null
+  even_light: true
+  learning_rate: 0.002
+  weight_decay: 0.0
+
 evaluate:
   false_alarm_budget: 0.02  # share of good validation images that may be flagged
   match_iou: 0.5  # overlap at which a detection counts, for precision, recall and F1
   bootstrap_draws: 300  # for the headline figures' intervals
 
 compare:
-  measure: tianchi  # on validation; or map10, map50, map50_95, f1, image_auroc, mean_dice
+  measure: tianchi  # on validation; or map10, map50, map50_95, f1, image_auroc, mean_dice, zju
 
 register:
   name: weftscan  # in MLflow; models of generated cloth go under <name>-sample

@@ -15,7 +15,9 @@ from weftscan.inference.bundle import Bundle, DataSeen, Preprocessing, Task, Thr
 from weftscan.inference.detector import Detector
 from weftscan.inference.result import Detections
 from weftscan.inference.runtime import TileResult
+from weftscan.methods import recipe_for
 from weftscan.priors.priors import Priors
+from weftscan.workspace.edits import EditedParams, changes_from_flags
 
 BIN = Path(sys.executable).parent
 CHECKOUT = Path(__file__).parents[1]
@@ -72,11 +74,10 @@ class DarkPatches:
 
 
 def stand_in_detector(gives_mask=False, scale=1.0):
-    priors = Priors(scale=scale, median_length=20, windows={}, window_match={})
     bundle = Bundle(
         method="stand-in",
         settings={},
-        task=Task(classes=["dark"], channels=1, has_masks=gives_mask, priors=priors),
+        task=Task(classes=["dark"], channels=1, has_masks=gives_mask, priors=priors(scale=scale)),
         preprocessing=Preprocessing(
             scale=scale, tile=256, multiple=32, overlap=64, reach=128, gives_mask=gives_mask
         ),
@@ -100,3 +101,23 @@ def json_lines(done):
 
 def snapshot(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def priors(**fields):
+    coverage = {"anchor_ratios": [0.1, 1, 10], "anchor_sizes": [8, 16, 32, 64, 128], "coverage": {}}
+    windows = {"windows": {"a": [(20, 20), (12, 90)]}, "window_match": {}}
+    plain = {"scale": 1, "median_length": 20, "groups": [], "regroup": False}
+    return Priors(**coverage | windows | plain | fields)
+
+
+def untrained(method, *assignments, preset=None, classes=1):
+    """A method's recipe and its network with random weights, under these settings."""
+    changes = changes_from_flags([f"{method}.{one}" for one in assignments], preset=preset)
+    settings = EditedParams(None, changes).params.by_method[method]
+    task = Task(classes=list(map(str, range(classes))), channels=3, has_masks=True, priors=priors())
+    recipe = recipe_for(settings, task)
+    return recipe, recipe.build({})
+
+
+def count_parameters(network):
+    return sum(weight.numel() for weight in network.parameters())

@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 
 from weftscan.evaluation.measures import Scorer, resample, score_split
 from weftscan.evaluation.mistakes import worst_false_alarms, worst_misses
-from weftscan.evaluation.pixels import PixelCounts, pixel_measures
 from weftscan.evaluation.rates import Rate
 
 BOX = [10, 10, 30, 30]
@@ -128,12 +127,6 @@ def test_false_alarms_are_unknown_without_good_images(params):
     unknown = {name for name, value in scores.measures.items() if value is None}
     assert unknown == {"good_flagged", "false_per_megapixel", "image_auroc", "precision"}
     assert scores.rates["good_flagged"] is None
-
-
-def test_pixel_measures_count_a_miss_as_zero():
-    counts = [PixelCounts(6, 10, 10), PixelCounts(0, 0, 30), PixelCounts(0, 5, 0)]
-    found = pixel_measures(counts, np.ones(3))
-    assert (found["mean_dice"], found["pixel_precision"], found["pixel_recall"]) == (0.3, 0.4, 0.15)
 
 
 @pytest.mark.parametrize(("k", "n"), [(0, 16), (3, 10), (12, 12)])

@@ -28,7 +28,7 @@ class Subject:
         )
         self.recipe = recipe_for(settings, self.task)
         torch.manual_seed(0)
-        self.network = self.recipe.build(find_weights(settings.backbone, None))
+        self.network = self.recipe.build(find_weights(settings, None))
 
     def cloth(self, height, width, labels):
         sample = photograph(height, width, labels, np.random.default_rng([height, *labels]))
@@ -65,7 +65,7 @@ def test_losses_are_finite_and_reach_the_weights(subject, labels):
 
 
 def test_saved_weights_give_the_same_results(subject):
-    copy = subject.recipe.build(None)
+    copy = subject.recipe.build({})
     copy.load_state_dict(load(save(weights_of(subject.network))))
     tile = subject.tile(97, 131)
     first, second = (TorchRuntime(network, "cpu").run(tile) for network in (subject.network, copy))
@@ -75,7 +75,7 @@ def test_saved_weights_give_the_same_results(subject):
 
 def test_the_export_agrees_at_odd_sizes_and_a_wrong_one_is_caught(subject, tmp_path):
     tiles = [subject.tile(97, 131), subject.tile(33, 301)]
-    export_onnx(subject.network, tiles[0], tmp_path / "model.onnx")
+    export_onnx(subject.network, tiles[0], subject.recipe.preprocessing, tmp_path / "model.onnx")
     check_export(subject.network, tmp_path / "model.onnx", tiles)
     with pytest.raises(ExportMismatch):
-        check_export(subject.recipe.build(None), tmp_path / "model.onnx", tiles)
+        check_export(subject.recipe.build({}), tmp_path / "model.onnx", tiles)

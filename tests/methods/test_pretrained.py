@@ -14,9 +14,10 @@ def name(params):
     return params.by_method["weftnet"].backbone
 
 
-def test_weights_come_from_a_named_folder(name, tmp_path):
-    path = shutil.copyfile(find_weights(name, None), tmp_path / f"{name}.safetensors")
-    backbone, _ = feature_backbone(name, (8,), 3, find_weights(name, str(tmp_path)))
+def test_weights_come_from_a_named_folder(name, params, tmp_path):
+    settings = params.by_method["weftnet"]
+    path = shutil.copyfile(find_weights(settings, None)[name], tmp_path / f"{name}.safetensors")
+    backbone, _ = feature_backbone(name, (8,), 3, find_weights(settings, str(tmp_path)))
     assert torch.equal(backbone.conv_stem.weight, load_file(path)["conv_stem.weight"])
 
 
@@ -27,4 +28,4 @@ def test_a_wrong_file_never_leaves_random_weights(name, tmp_path, damage):
     if damage == "not weights":
         path.write_text("<html>Sign in</html>")
     with pytest.raises(UserError, match="doesn't hold the weights"):
-        feature_backbone(name, (8,), 3, path)
+        feature_backbone(name, (8,), 3, {name: path})

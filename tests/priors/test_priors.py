@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from weftscan.priors.scale import working_scale
-from weftscan.priors.windows import cluster_windows
+from weftscan.priors.windows import cluster_windows, drop_contained
 
 
 def test_planted_sizes_are_found_with_the_fewest_windows():
@@ -23,3 +23,8 @@ def test_planted_sizes_are_found_with_the_fewest_windows():
 )
 def test_working_scale(common, rare, scale):
     assert working_scale(np.array([common] * 99 + [rare]), np.array([0] * 99 + [1])) == scale
+
+
+def test_the_papers_example_of_contained_windows():
+    sizes = [(55, 38), (63, 70), (132, 115), (263, 302), (37, 442), (327, 32)]
+    assert set(drop_contained(sizes)) == {(63, 70), (263, 302), (37, 442), (327, 32)}

@@ -1,10 +1,17 @@
 import grimp
 import pytest
+from helpers import CHECKOUT
 
 from weftscan.methods import METHODS
 from weftscan.params import DEFAULTS, read_yaml
 
 STAGES = read_yaml(DEFAULTS / "pipeline.yaml")["stages"]
+
+
+def test_each_method_has_a_link_to_its_own_code():
+    for name, settings in METHODS.items():
+        folder = (CHECKOUT / ".weftscan/methods" / name).readlink()
+        assert folder.as_posix() == f"../code/methods/{settings.__module__.split('.')[2]}"
 
 
 @pytest.mark.parametrize("name", [name for name in STAGES if "always_changed" not in STAGES[name]])

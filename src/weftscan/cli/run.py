@@ -20,7 +20,7 @@ def run(
     ] = None,
     workspace: WorkspaceOption = HERE,
     methods: Annotated[str | None, Option(metavar="A,B|all", help="The methods to train.")] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="default or quick.")] = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help="default, quick or paper.")] = None,
     minutes: Annotated[
         float | None, Option(metavar="N", help="Each method's training time.")
     ] = None,

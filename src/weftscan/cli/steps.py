@@ -59,9 +59,12 @@ def augment(
 
 
 def cluster(
-    dataset: DatasetArgument, out: OutOption, changes: SetOption = None, as_json: JsonOption = False
+    dataset: Annotated[Path, Argument(help="A data set, or a Tianchi annotation file alone.")],
+    out: OutOption,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Find the working scale and window sizes from the training boxes."""
+    """Find the working scale, windows and anchors from the training boxes."""
     from weftscan.steps.cluster import cluster
 
     params = _params(changes)

@@ -1,5 +1,6 @@
 """The types and limits of params.yaml's sections. Their defaults and reasons are in that file."""
 
+from abc import abstractmethod
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
@@ -45,6 +46,7 @@ class AugmentSettings(Section):
 class ClusterSettings(Section):
     window_match: Annotated[float, Field(gt=0, lt=1)]
     scale: Literal["auto"] | Annotated[float, Field(gt=0, le=1)]
+    regroup: bool
 
 
 class TrainSettings(Section):
@@ -56,9 +58,21 @@ class TrainSettings(Section):
 
 
 class MethodSettings(Section):
-    """What every method's own section has."""
+    """A method's own section."""
 
-    backbone: str | None
+    @abstractmethod
+    def backbones(self) -> list[str]:
+        """The timm names of the pretrained weights that it starts from."""
+
+
+class PublishedSettings(MethodSettings):
+    crop: Literal["auto"] | Annotated[int, Field(ge=96, multiple_of=16)]
+    batch_size: Annotated[int, Field(ge=2)]
+    epochs: PositiveFloat | None
+    even_light: bool
+    learning_rate: PositiveFloat
+    backbone_share: Share = 1.0  # CapsNet has no backbone, and so no such key
+    weight_decay: Annotated[float, Field(ge=0)]
 
 
 class EvaluateSettings(Section):
@@ -68,7 +82,9 @@ class EvaluateSettings(Section):
 
 
 class CompareSettings(Section):
-    measure: Literal["tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice"]
+    measure: Literal[
+        "tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice", "zju"
+    ]
 
 
 class RegisterSettings(Section):

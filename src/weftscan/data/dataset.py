@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -89,13 +90,17 @@ class DatasetInfo(Stored):
 
 
 class Dataset:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, merged: Sequence[list[str]] = ()) -> None:
+        """The classes in each of the `merged` lists are read as one."""
         self.folder = folder
         self.info = DatasetInfo.load(folder)
+        joint = {name: " + ".join(group) for group in merged for name in group}
+        names = [joint.get(name, name) for name in self.info.classes]
+        self.info.classes = list(dict.fromkeys(names))
+        relabel = np.array([self.info.classes.index(name) for name in names], int)
+        self._mask_values = np.r_[0, relabel + 1].astype(np.uint8)
         self.records = [
-            Record(
-                **row | {"boxes": as_boxes(row["boxes"]), "labels": np.array(row["labels"], int)}
-            )
+            Record(**row | {"boxes": as_boxes(row["boxes"]), "labels": relabel[row["labels"]]})
             for row in pq.read_table(folder / TABLE).to_pylist()
         ]
 
@@ -107,7 +112,7 @@ class Dataset:
 
     def mask(self, record: Record) -> Mask | None:
         if record.mask_at:
-            return images.decode(self._read(record.mask_at))[..., 0]
+            return self._mask_values.take(images.decode(self._read(record.mask_at))[..., 0])
         return np.zeros((record.height, record.width), np.uint8) if self.info.has_masks else None
 
     def sample(self, record: Record) -> Sample:

@@ -1,6 +1,6 @@
 # weftscan pipeline. Run it with `weftscan run` or `dvc repro`; its settings are in params.yaml.
 vars:
-  # `weftscan run` points .weftscan/bin and .weftscan/code at the installed weftscan, which keeps
+  # `weftscan run` points the links in .weftscan at the installed weftscan, which keeps
   # this file and dvc.lock the same on every machine. A checkout falls back on its .venv.
   - weftscan: env PATH=".weftscan/bin:$PATH:.venv/bin" weftscan
     code: .weftscan/code
@@ -63,10 +63,10 @@ stages:
         - outputs/priors/priors.json
         - ${code}/steps/train.py
         - ${code}/training
-        - ${code}/methods/${item}
+        - .weftscan/methods/${item}
         - ${code}/methods/common
         - ${code}/inference
-        - ${code}/priors/priors.py
+        - ${code}/priors
         - ${code}/data
         - ${code}/common
       params: [seed, augment.draw, train, "${item}"]

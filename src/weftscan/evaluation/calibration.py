@@ -7,6 +7,8 @@ import numpy as np
 from weftscan.common.settings import EvaluateSettings
 from weftscan.data.arrays import Floats
 from weftscan.evaluation.matching import Outcome, coco_hits
+from weftscan.evaluation.outcomes import Inspection
+from weftscan.evaluation.pixels import MASK_THRESHOLDS, dice
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.inference.result import Detections
 
@@ -47,3 +49,13 @@ def best_f1_threshold(outcomes: list[Outcome], match_iou: float) -> float:
     f1 = 2 * right / (np.arange(1, len(scores) + 1) + defects)
     best = (f1 * (scores > next_scores)).argmax()  # no threshold parts equal scores
     return float(scores[best] + next_scores[best]) / 2
+
+
+def calibrate_mask(inspection: Inspection, score: float) -> float:
+    """The level with the best mean Dice on the defective validation images."""
+    totals = np.zeros(len(MASK_THRESHOLDS))
+    for outcome in inspection.split("val"):
+        if not outcome.record.is_good:
+            (findings, drawn), defects = inspection.masks(outcome), outcome.found.above(score)
+            totals += [dice(findings.mask(defects, level), drawn) for level in MASK_THRESHOLDS]
+    return MASK_THRESHOLDS[totals.argmax()]

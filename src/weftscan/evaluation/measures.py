@@ -7,7 +7,7 @@ from weftscan.common.settings import EvaluateSettings
 from weftscan.data.arrays import Floats
 from weftscan.evaluation import ranking as rows
 from weftscan.evaluation.matching import Outcome, confusion
-from weftscan.evaluation.pixels import PixelCounts, pixel_measures
+from weftscan.evaluation.pixels import PixelCounts, PixelScorer
 from weftscan.evaluation.ranking import RECALL_POINTS, Ranking, at_recall_points, rank
 from weftscan.evaluation.rates import TAILS, Rate, ratio
 from weftscan.evaluation.scores import Curve, Measures, SplitScores
@@ -28,7 +28,7 @@ class Scorer:
     ) -> None:
         self.rankings = rank(outcomes, classes, match_iou)
         self.threshold = threshold
-        self.pixels = pixels
+        self.pixels = PixelScorer(pixels) if pixels else None
         self.tops = np.array([outcome.found.top_score for outcome in outcomes])
         self.good = np.array([outcome.record.is_good for outcome in outcomes])
         self.detections = np.array([len(outcome.found.above(threshold)) for outcome in outcomes])
@@ -53,7 +53,7 @@ class Scorer:
             "image_auroc": _auroc(self.tops, good, defective),
             "good_flagged": ratio(good @ self.flagged, good.sum()),
             "false_per_megapixel": ratio(good @ self.detections, good @ self.megapixels),
-            **(pixel_measures(self.pixels, weights) if self.pixels else {}),
+            **(self.pixels.measures(weights) if self.pixels else {}),
         }
 
     def class_measures(self, ranking: Ranking) -> Measures:
@@ -73,8 +73,7 @@ class Scorer:
             "good_flagged": Rate.of(self.flagged[self.good].sum(), self.good.sum()),
         }
         if self.pixels:
-            touched = sum(count.shared > 0 for count in self.pixels)
-            rates["defective_found"] = Rate.of(touched, defective.sum())
+            rates["defective_found"] = Rate.of(self.pixels.touched, defective.sum())
         return rates
 
 
@@ -102,6 +101,7 @@ def score_split(
         confusion=confusion(outcomes, len(classes), threshold, settings.match_iou).tolist(),
         precision_recall={name: _pr_curve(r) for name, r in by_name.items() if r.defects.any()},
         roc=_roc(scorer),
+        pixel_curves=scorer.pixels.curves() if scorer.pixels else {},
     )
 
 

@@ -1,6 +1,6 @@
 """Running a detector over a split, and storing what it found."""
 
-from collections.abc import Iterator
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -9,46 +9,54 @@ import pyarrow.parquet as pq
 
 from weftscan.common.console import Progress
 from weftscan.common.parallel import ordered_map
+from weftscan.data.arrays import Mask
 from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Dataset, Record
 from weftscan.evaluation.matching import Outcome
 from weftscan.evaluation.pixels import PixelCounts
-from weftscan.inference.detector import Detector
+from weftscan.inference.bundle import Thresholds
+from weftscan.inference.detector import Detector, Findings
 from weftscan.inference.result import Detections
 
 TABLE = "detections.parquet"
 
 
-def inspect_all(detector: Detector, dataset: Dataset, records: list[Record]) -> Iterator[Outcome]:
-    def inspect(record: Record) -> Outcome:
-        return Outcome(record, detector.inspect(dataset.pixels(record)).candidates)
+class Inspection:
+    """A detector's findings on some images. Heat maps are nearly blank, and are kept compressed."""
 
-    with Progress("evaluate") as progress:
-        for done, outcome in enumerate(ordered_map(inspect, records, detector.threads), 1):
-            progress.update(done, len(records))
-            yield outcome
+    def __init__(self, detector: Detector, dataset: Dataset, records: list[Record]) -> None:
+        self._dataset = dataset
+        self._heat: dict[str, tuple[bytes, tuple[int, ...]]] = {}
+        self.has_masks = dataset.info.has_masks and detector.bundle.preprocessing.gives_mask
 
+        def inspect(record: Record) -> Outcome:
+            findings = detector.inspect(dataset.pixels(record))
+            if self.has_masks and findings.heat is not None:
+                self._heat[record.name] = zlib.compress(findings.heat.data, 1), findings.heat.shape
+            return Outcome(record, findings.candidates)
 
-def count_pixels(
-    detector: Detector,
-    dataset: Dataset,
-    outcomes: list[Outcome],
-    score: float,
-    mask_thresholds: tuple[float, ...],
-) -> list[list[PixelCounts]]:
-    """By mask threshold, then by image. Heat maps are made again, as they would fill memory."""
+        self.outcomes = []
+        with Progress("evaluate") as progress:
+            for outcome in ordered_map(inspect, records, detector.threads):
+                self.outcomes.append(outcome)
+                progress.update(len(self.outcomes), len(records))
 
-    def count(outcome: Outcome) -> list[PixelCounts]:
-        defects = outcome.found.above(score)
-        if outcome.record.is_good and not len(defects):
-            return [PixelCounts(0, 0, 0)] * len(mask_thresholds)
-        sample = dataset.sample(outcome.record)
-        findings = detector.inspect(sample.pixels)
-        truth = sample.filled_mask()
-        return [PixelCounts.of(findings.mask(defects, level), truth) for level in mask_thresholds]
+    def split(self, name: str) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.record.split == name]
 
-    by_image = ordered_map(count, outcomes, detector.threads)
-    return [list(counts) for counts in zip(*by_image, strict=True)]
+    def masks(self, outcome: Outcome) -> tuple[Findings, Mask]:
+        """The findings with their heat map, and the drawn mask."""
+        record = outcome.record
+        packed, shape = self._heat[record.name]
+        heat = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(shape)
+        drawn = self._dataset.mask(record)
+        assert drawn is not None
+        return Findings(record.height, record.width, outcome.found, heat), drawn
+
+    def count_pixels(self, outcome: Outcome, thresholds: Thresholds) -> PixelCounts:
+        findings, drawn = self.masks(outcome)
+        predicted = findings.mask(outcome.found.above(thresholds.score), thresholds.mask)
+        return PixelCounts.of(predicted, drawn, findings.full_heat())
 
 
 def save_outcomes(outcomes: list[Outcome], folder: Path) -> None:

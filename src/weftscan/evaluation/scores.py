@@ -18,6 +18,7 @@ class SplitScores(BaseModel):
     confusion: list[list[int]]
     precision_recall: dict[str, Curve]  # by class, at IoU 0.5
     roc: Curve  # of images: the shares of good and of defective ones flagged
+    pixel_curves: dict[str, Curve]  # `precision_recall` and `roc`, if masks can be measured
 
 
 class Scores(Stored):

@@ -34,12 +34,15 @@ class Findings:
     candidates: Detections
     heat: Mask | None  # at the working scale: 255 times the chance that a pixel is a defect's
 
+    def full_heat(self) -> Mask:
+        assert self.heat is not None
+        size = (self.width, self.height)
+        return self.heat if self.heat.shape[::-1] == size else cv2.resize(self.heat, size)
+
     def mask(self, defects: Detections, threshold: float) -> Mask:
         """The pixels of these defects, 0 or 255. Without a heat map they are the filled boxes."""
         mask = np.zeros((self.height, self.width), np.uint8)
-        heat = self.heat
-        if heat is not None and len(defects) and heat.shape != mask.shape:
-            heat = cv2.resize(heat, (self.width, self.height))
+        heat = self.full_heat() if self.heat is not None and len(defects) else None
         for box in defects.boxes:
             if heat is None:
                 mask[box_ops.window(box)] = 255

@@ -11,7 +11,11 @@ from typing import TYPE_CHECKING
 
 from weftscan.common.errors import UserError
 from weftscan.common.settings import MethodSettings
+from weftscan.methods.ca_efficientdet.settings import CaEfficientDetSettings
+from weftscan.methods.capsnet.settings import CapsNetSettings
+from weftscan.methods.cascade_rcnn.settings import CascadeRcnnSettings
 from weftscan.methods.weftnet.settings import WeftnetSettings
+from weftscan.methods.wnet.settings import WNetSettings
 
 if TYPE_CHECKING:
     from weftscan.inference.bundle import Task
@@ -19,6 +23,10 @@ if TYPE_CHECKING:
 
 METHODS: dict[str, type[MethodSettings]] = {
     "weftnet": WeftnetSettings,
+    "wnet": WNetSettings,
+    "ca-efficientdet": CaEfficientDetSettings,
+    "cascade-rcnn": CascadeRcnnSettings,
+    "capsnet": CapsNetSettings,
 }
 
 
@@ -27,8 +35,13 @@ def check_method_name(name: str) -> None:
         raise UserError(f"There is no method `{name}`. Choose from: {', '.join(METHODS)}.")
 
 
+def folder_of(settings: type[MethodSettings]) -> str:
+    return settings.__module__.split(".")[-2]
+
+
 def recipe_for(settings: MethodSettings, task: Task) -> Recipe:
     """The recipe in the folder that these settings come from."""
-    folder = type(settings).__module__.rpartition(".")[0]
-    recipe: Recipe = import_module(f"{folder}.recipe").recipe(settings, task)
+    recipe: Recipe = import_module(f"{__name__}.{folder_of(type(settings))}.recipe").recipe(
+        settings, task
+    )
     return recipe

@@ -18,6 +18,10 @@ from weftscan.reports.figures import render
 from weftscan.training.record import TrainingRecord
 
 MISTAKES_SHOWN = 8
+PIXEL_PLOTS = {
+    "precision_recall": ("Pixels: precision and recall", "recall", "precision"),
+    "roc": ("Pixels: ROC", "FPR", "TPR"),
+}
 
 
 def comparison_report(board: Leaderboard, ranked: list[Evaluated], dataset: Dataset) -> str:
@@ -49,6 +53,12 @@ def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
         wording.SPLIT_NAMES[name]: split.roc for name, split in splits.items() if split.roc
     }:
         plots.append(plot_shares("Images flagged (ROC)", "of good", "of defective", rocs))
+    for kind, labels in PIXEL_PLOTS.items():
+        known = {name: split.pixel_curves for name, split in splits.items() if split.pixel_curves}
+        if known:
+            plots.append(
+                plot_shares(*labels, {wording.SPLIT_NAMES[n]: known[n][kind] for n in known})
+            )
     if training.curve:
         plots.append(plot_losses(training.curve))
 

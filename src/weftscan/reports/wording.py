@@ -17,10 +17,16 @@ MEASURE_NAMES = {
     "image_auroc": "Image AUROC",
     "false_per_megapixel": "False detections per megapixel of good cloth",
     "mean_dice": "Mean Dice",
-    "pixel_precision": "Pixel precision",
-    "pixel_recall": "Pixel recall",
+    "pixel_precision": "Pixel precision (PPV)",
+    "pixel_recall": "Pixel recall (TPR)",
     "pixel_f1": "Pixel F1",
     "pixel_iou": "Pixel IoU",
+    "pixel_fpr": "Pixel FPR",
+    "pixel_npv": "Pixel NPV",
+    "pixel_mae": "Pixel MAE",
+    "region_f1": "Region F1",
+    "sample_f1": "Sample F1",
+    "zju": "ZJU-Leaper score",
 }
 RATE_NAMES = {
     "defective_flagged": "Defective images flagged",
@@ -30,7 +36,9 @@ RATE_NAMES = {
 
 
 def number(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:.3f}"
+    if value is None:
+        return UNKNOWN
+    return f"{value:.1e}" if 0 < value < 0.001 else f"{value:.3f}"  # a small rate is not 0
 
 
 def figure(scores: SplitScores, name: str) -> str:

@@ -7,26 +7,30 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.common.settings import ClusterSettings
+from weftscan.data.arrays import Boxes, Integers
 from weftscan.data.boxes import sizes
 from weftscan.data.dataset import Dataset, all_boxes
+from weftscan.data.readers import tianchi
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.priors.priors import Priors
+from weftscan.priors.anchors import anchor_ratios, anchor_sizes, coverage, regroup_classes
+from weftscan.priors.priors import DEFAULT_RATIOS, DEFAULT_SIZES, Priors
 from weftscan.priors.scale import working_scale
 from weftscan.priors.windows import best_match, cluster_windows
 from weftscan.reports.figures import render
 from weftscan.reports.shapes import plot_shapes
 
 
-def cluster(dataset_folder: Path, out: Path, settings: ClusterSettings, seed: int) -> Priors:
-    """Write `priors.json` and `shapes.png`."""
-    dataset = Dataset(dataset_folder)
-    require_enough_images(dataset)
-    boxes, labels = all_boxes(dataset.split("train"))
+def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Priors:
+    """Write `priors.json` and `shapes.png`, for a data set or a Tianchi annotation file."""
+    boxes, labels, classes = tianchi.read_boxes(source) if source.is_file() else _training(source)
     shapes = sizes(boxes).astype(float)
-    by_class = {dataset.info.classes[k]: shapes[labels == k] for k in np.unique(labels)}
+    by_class = {classes[label]: shapes[labels == label] for label in np.unique(labels)}
     windows = {
         name: cluster_windows(own, settings.window_match, seed) for name, own in by_class.items()
     }
+    groups = regroup_classes(shapes, labels, seed)
+    ratios = anchor_ratios([shapes[np.isin(labels, group)] for group in groups], seed).round(4)
+    roots = anchor_sizes(shapes, ratios).round(1)
     priors = Priors(
         scale=working_scale(shapes, labels) if settings.scale == "auto" else settings.scale,
         median_length=round(float(np.median(shapes.max(1))), 1),
@@ -35,9 +39,28 @@ def cluster(dataset_folder: Path, out: Path, settings: ClusterSettings, seed: in
             name: round(float(best_match(by_class[name], centres).mean()), 3)
             for name, centres in windows.items()
         },
+        anchor_ratios=ratios.tolist(),
+        anchor_sizes=roots.tolist(),
+        coverage={
+            "clustered": coverage(shapes, ratios, roots),
+            "clustered_ratios": coverage(shapes, ratios, np.array(DEFAULT_SIZES)),
+            "default": coverage(shapes, np.array(DEFAULT_RATIOS), np.array(DEFAULT_SIZES)),
+        },
+        groups=[[classes[label] for label in group] for group in groups],
+        regroup=settings.regroup,
     )
     with output_folder(out, "cluster") as folder:
         priors.save(folder)
         (folder / "shapes.png").write_bytes(render(plot_shapes(by_class, priors), "png"))
-    note(f"cluster: working scale {priors.scale:g}, {sum(map(len, windows.values()))} windows")
+    note(
+        f"cluster: working scale {priors.scale:g}; {len(ratios)} anchor ratios fit "
+        f"{priors.coverage['clustered'].share:.1%} of the boxes, where the default ones fit "
+        f"{priors.coverage['default'].share:.1%}"
+    )
     return priors
+
+
+def _training(folder: Path) -> tuple[Boxes, Integers, list[str]]:
+    dataset = Dataset(folder)
+    require_enough_images(dataset)
+    return *all_boxes(dataset.split("train")), dataset.info.classes

@@ -15,10 +15,11 @@ def compare(
     evaluated: list[Path], dataset_folder: Path, out: Path, settings: CompareSettings
 ) -> Leaderboard:
     """Write `leaderboard.json` and `report.html`. Of equal methods, the first listed wins."""
-    dataset = Dataset(dataset_folder)
     entries = [Evaluated.load(folder) for folder in evaluated]
+    dataset = Dataset(dataset_folder, entries[0].bundle.task.priors.merged_classes)
     for entry in entries:
-        if entry.bundle.data.fingerprint != dataset.info.fingerprint:
+        same_classes = entry.bundle.task.classes == dataset.info.classes
+        if entry.bundle.data.fingerprint != dataset.info.fingerprint or not same_classes:
             raise UserError(f"{entry.folder} was not scored on {dataset_folder}. Train it again.")
 
     def value(entry: Evaluated) -> float | None:

@@ -11,15 +11,12 @@ from weftscan.common.files import output_folder, write_json
 from weftscan.common.settings import Device, EvaluateSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.evaluation.calibration import calibrate_score
+from weftscan.evaluation.calibration import calibrate_mask, calibrate_score
 from weftscan.evaluation.evaluated import BUNDLE
-from weftscan.evaluation.matching import Outcome
 from weftscan.evaluation.measures import score_split
-from weftscan.evaluation.outcomes import count_pixels, inspect_all, save_outcomes
-from weftscan.evaluation.pixels import MASK_THRESHOLDS
-from weftscan.evaluation.scores import Scores, SplitScores
+from weftscan.evaluation.outcomes import Inspection, save_outcomes
+from weftscan.evaluation.scores import Scores
 from weftscan.inference.bundle import GRAPH, WEIGHTS, Thresholds, bundle_id
-from weftscan.inference.detector import Detector
 from weftscan.methods.common.loading import open_bundle
 from weftscan.training.record import TrainingRecord
 
@@ -35,28 +32,30 @@ def evaluate(
     device: Device = "auto",
 ) -> Scores:
     """Write the finished `bundle/`, `scores.json`, the detections, and DVC's metrics and plots."""
-    dataset = Dataset(dataset_folder)
-    require_enough_images(dataset)
     detector = open_bundle(trained, device)
     bundle, training = detector.bundle, TrainingRecord.load(trained)
+    dataset = Dataset(dataset_folder, bundle.task.priors.merged_classes)
+    require_enough_images(dataset)
     if bundle.data.fingerprint != dataset.info.fingerprint:
         raise UserError(f"{trained} was not trained on {dataset_folder}. Run `train` again.")
 
     records = dataset.split("val") + dataset.split("test")
     detector.inspect(dataset.pixels(records[0]))  # the first call compiles kernels
     started = time.perf_counter()
-    outcomes = list(inspect_all(detector, dataset, records))
+    inspection = Inspection(detector, dataset, records)
     speed = sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started)
 
-    by_split = {name: [o for o in outcomes if o.record.split == name] for name in ("val", "test")}
-    thresholds = _calibrate(detector, dataset, by_split["val"], settings)
-    splits = {
-        name: _score(detector, dataset, own, thresholds, settings, seed)
-        for name, own in by_split.items()
-        if own
-    }
+    score, rule = calibrate_score(inspection.split("val"), settings)
+    thresholds = Thresholds(score=score, rule=rule)
+    if inspection.has_masks:
+        thresholds.mask = calibrate_mask(inspection, score)
+    splits = {}
+    for name in ("val", "test"):
+        if own := inspection.split(name):
+            pixels = [inspection.count_pixels(o, thresholds) for o in own if inspection.has_masks]
+            splits[name] = score_split(own, dataset.info.classes, score, pixels, settings, seed)
     bundle.thresholds = thresholds
-    bundle.data.calibrated_on = sorted({o.record.sha256[:16] for o in by_split["val"]})
+    bundle.data.calibrated_on = sorted({record.sha256[:16] for record in dataset.split("val")})
 
     with output_folder(out, "evaluate") as folder:
         bundle.save(folder / BUNDLE)
@@ -73,36 +72,10 @@ def evaluate(
         )
         scores.save(folder)
         training.save(folder)
-        save_outcomes(outcomes, folder)
+        save_outcomes(inspection.outcomes, folder)
         _write_for_dvc(folder, scores, training)
     note(f"evaluate {bundle.method}: threshold {thresholds.score:.3f} ({thresholds.rule})")
     return scores
-
-
-def _calibrate(
-    detector: Detector, dataset: Dataset, validation: list[Outcome], settings: EvaluateSettings
-) -> Thresholds:
-    score, rule = calibrate_score(validation, settings)
-    if not dataset.info.has_masks:
-        return Thresholds(score=score, rule=rule)
-    defective = [outcome for outcome in validation if not outcome.record.is_good]
-    counts = count_pixels(detector, dataset, defective, score, MASK_THRESHOLDS)
-    dice = [sum(count.dice for count in at_level) for at_level in counts]
-    return Thresholds(score=score, mask=MASK_THRESHOLDS[dice.index(max(dice))], rule=rule)
-
-
-def _score(
-    detector: Detector,
-    dataset: Dataset,
-    outcomes: list[Outcome],
-    thresholds: Thresholds,
-    settings: EvaluateSettings,
-    seed: int,
-) -> SplitScores:
-    pixels = None
-    if dataset.info.has_masks:
-        [pixels] = count_pixels(detector, dataset, outcomes, thresholds.score, (thresholds.mask,))
-    return score_split(outcomes, dataset.info.classes, thresholds.score, pixels, settings, seed)
 
 
 def headline_metrics(scores: Scores) -> dict[str, Any]:

@@ -46,12 +46,13 @@ def train(
     seed: int,
 ) -> TrainingRecord:
     """Write a bundle that lacks only its thresholds, and `training.json`."""
-    dataset, pasted = Dataset(dataset_folder), Dataset(augmented / "pasted")
+    priors = Priors.load(priors_folder)
+    dataset = Dataset(dataset_folder, priors.merged_classes)
+    pasted = Dataset(augmented / "pasted", priors.merged_classes)
     require_enough_images(dataset)
     info, records = dataset.info, dataset.split("train")
     if pasted.info.classes != info.classes:
         raise UserError(f"{augmented} was made from another data set. Run `augment` again.")
-    priors = Priors.load(priors_folder)
     task = Task(
         classes=info.classes, channels=info.channels, has_masks=info.has_masks, priors=priors
     )
@@ -69,13 +70,13 @@ def train(
     )
     hardware = pick_hardware(settings)
     torch.manual_seed(seed)
-    network = recipe.build(find_weights(method_settings.backbone, settings.weights))
+    network = recipe.build(find_weights(method_settings, settings.weights))
     hardware.prepare(network)
     crops = Crops(dataset, pasted, draw, recipe.preprocessing.scale, recipe.crop)
 
     steps = settings.steps
     if not steps and not settings.minutes:
-        steps = recipe.default_steps(class_counts(records).total())
+        steps = recipe.default_steps(class_counts(records).total(), len(records))
     run = (bundle, pasted.info, settings, draw, seed, _code_digest(method_settings))
     scratch = checkpoints / f"{method}-{digest(*map(repr, run))}"
     note(f"train {method}: {hardware}, batches of {recipe.batch_size} crops of {recipe.crop} px")
@@ -85,7 +86,7 @@ def train(
             method,
             network,
             recipe.optimizer(network),
-            Batches(dataset, crops, bundle, recipe.batch_size, seed),
+            Batches(dataset, crops, bundle, recipe, seed),
             hardware,
             scratch / "checkpoint.safetensors",
             steps=steps,
@@ -95,7 +96,7 @@ def train(
         record.save(folder)
         save_file(weights_of(network), folder / WEIGHTS)
         tiles = _tiles_to_check(dataset, recipe.preprocessing)
-        export_onnx(load_network(folder), tiles[0], folder / GRAPH)
+        export_onnx(load_network(folder), tiles[0], recipe.preprocessing, folder / GRAPH)
         check_export(network, folder / GRAPH, tiles)
     shutil.rmtree(scratch)
     note(f"train {method}: {record.steps} steps in {record.seconds / 60:.1f} minutes")

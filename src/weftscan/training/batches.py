@@ -11,7 +11,7 @@ from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Dataset, Sample
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
-from weftscan.methods.common.interface import Batch, Network
+from weftscan.methods.common.interface import Batch, Network, Recipe
 from weftscan.methods.common.torch_runtime import TorchRuntime
 from weftscan.training import mining
 from weftscan.training.hardware import Hardware
@@ -32,13 +32,14 @@ def collate(samples: list[Sample]) -> Batch:
 
 class Batches(torch.utils.data.Dataset[Batch]):
     def __init__(
-        self, dataset: Dataset, crops: Crops, bundle: Bundle, size: int, seed: int
+        self, dataset: Dataset, crops: Crops, bundle: Bundle, recipe: Recipe, seed: int
     ) -> None:
         self.seed = seed
         self._dataset = dataset
         self._crops = crops
         self._bundle = bundle
-        self._size = size
+        self._size = recipe.batch_size
+        self._mined_per_step = recipe.mining_share * recipe.batch_size * recipe.crop**2
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self.seed, step])
@@ -46,8 +47,10 @@ class Batches(torch.utils.data.Dataset[Batch]):
 
     def mine(self, network: Network, record: TrainingRecord, hardware: Hardware) -> None:
         """Add the network's present false alarms to the record."""
-        detector = Detector(self._bundle, TorchRuntime(network, hardware.device))
-        pixels = mining.PIXEL_SHARE * (record.steps or 0) * self._size * self._crops.side**2
+        detector = Detector(
+            self._bundle, TorchRuntime(network, hardware.device, hardware.precision)
+        )
+        pixels = self._mined_per_step * (record.steps or 0)
         rng = np.random.default_rng([self.seed, record.done, 1])
         record.false_alarms += mining.find_false_alarms(detector, self._dataset, pixels, rng)
         network.train()

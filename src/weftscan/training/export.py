@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from weftscan.data.arrays import Pixels
+from weftscan.inference.bundle import Preprocessing
+from weftscan.inference.result import Detections
 from weftscan.inference.runtime import OUTPUTS, OpenVinoRuntime, TileResult
 from weftscan.methods.common.interface import Network
 from weftscan.methods.common.torch_runtime import TorchRuntime
@@ -15,13 +17,14 @@ from weftscan.methods.common.torch_runtime import TorchRuntime
 SCORE_TOLERANCE = 2e-3
 BOX_TOLERANCE = 0.25  # pixels
 CANDIDATES_CHECKED = 100
+TWINLESS_SHARE = 0.1  # a near tie in a top-k or in NMS may go either way
 
 
 class ExportMismatch(RuntimeError):
     """The graph and the network disagree: a fault in the method, not the user's."""
 
 
-def export_onnx(network: Network, example: Pixels, path: Path) -> None:
+def export_onnx(network: Network, example: Pixels, spec: Preprocessing, path: Path) -> None:
     network = network.cpu().eval()
     tiles = torch.tensor(example[None])
     with torch.no_grad():
@@ -36,7 +39,7 @@ def export_onnx(network: Network, example: Pixels, path: Path) -> None:
             opset_version=17,
             input_names=["tiles"],
             output_names=outputs,
-            dynamic_axes={"tiles": {1: "height", 2: "width"}},
+            dynamic_axes={"tiles": {1: "height", 2: "width"}} if spec.multiple < spec.tile else {},
         )
 
 
@@ -53,21 +56,20 @@ def check_export(network: Network, path: Path, tiles: Iterable[Pixels]) -> None:
 
 def _difference(expected: TileResult, actual: TileResult) -> str | None:
     ours, theirs = expected.candidates.best_first(), actual.candidates.best_first()
-    if not _close(ours.scores, theirs.scores):
-        return "scores"
-    # Candidates with all but equal scores may come in either order, so each seeks its twin.
-    twinless = 0
-    best = ours[:CANDIDATES_CHECKED]
-    for box, score, label in zip(best.boxes, best.scores, best.labels, strict=True):
-        twins = np.abs(theirs.boxes - box).max(1) < BOX_TOLERANCE
-        twins &= np.abs(theirs.scores - score) < SCORE_TOLERANCE
-        twinless += not (twins & (theirs.labels == label)).any()
-    if twinless > len(best) // 50:  # two classes that tie may swap
-        return "boxes or labels"
-    return None if _close(expected.mask, actual.mask) else "mask"
+    if not abs(ours.top_score - theirs.top_score) < SCORE_TOLERANCE:
+        return "top score"
+    if max(_twinless(ours, theirs), _twinless(theirs, ours)) > TWINLESS_SHARE:
+        return "candidates"
+    if expected.mask is None or actual.mask is None:
+        return None if expected.mask is actual.mask else "mask"
+    return None if np.allclose(expected.mask, actual.mask, 0, SCORE_TOLERANCE) else "mask"
 
 
-def _close(first: np.ndarray | None, second: np.ndarray | None) -> bool:
-    if first is None or second is None:
-        return first is second
-    return first.shape == second.shape and np.allclose(first, second, 0, SCORE_TOLERANCE)
+def _twinless(found: Detections, others: Detections) -> float:
+    """The share, by score, of the best candidates that have no equal among the others."""
+    best, lost = found[:CANDIDATES_CHECKED], 0.0
+    for box, score, label in best:
+        twins = np.abs(others.boxes - box).max(1) < BOX_TOLERANCE
+        twins &= (np.abs(others.scores - score) < SCORE_TOLERANCE) & (others.labels == label)
+        lost += 0 if twins.any() else score
+    return lost / max(float(best.scores.sum()), 1e-9)

@@ -29,7 +29,9 @@ class Hardware:
         return min(usable_cores() - 1, MOST_LOADERS) if self.device == "cuda" else 0
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device, self.precision, enabled=self.precision != torch.float32)
+        mixed = self.precision != torch.float32
+        # Cached, a weight that was first cast without gradients would never get any.
+        return torch.autocast(self.device, self.precision, enabled=mixed, cache_enabled=False)
 
     def prepare(self, network: nn.Module) -> None:
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -14,7 +14,7 @@ from weftscan.training.batches import Batches
 from weftscan.training.checkpoint import Checkpoint
 from weftscan.training.hardware import Hardware
 from weftscan.training.record import TrainingRecord
-from weftscan.training.schedule import rate_share, steps_within
+from weftscan.training.schedule import has_reached, rate_share, steps_within
 
 CHECKPOINT_SECONDS = 20
 CURVE_STEPS = 20  # losses are averaged over this many
@@ -41,6 +41,7 @@ def fit(
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     scaler = torch.GradScaler(hardware.device, enabled=hardware.precision == torch.float16)
     stream = batches.stream(record, hardware)
+    norms = [layer for layer in network.modules() if isinstance(layer, torch.nn.BatchNorm2d)]
     durations: list[float] = []
     recent: list[dict[str, float]] = []
     skips_in_a_row = 0
@@ -53,6 +54,9 @@ def fit(
             if record.done in mining.mining_steps(record.steps):
                 batches.mine(network, record, hardware)
                 stream = batches.stream(record, hardware)
+            if has_reached(record.done, record.steps, network.settle_norms_at):
+                for norm in norms:
+                    norm.eval()
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * rate_share(record.done, record.steps)
             torch.manual_seed(hash((batches.seed, record.done)))  # for dropout and sampling

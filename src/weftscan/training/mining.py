@@ -12,8 +12,7 @@ from weftscan.inference.detector import Detector
 from weftscan.training.schedule import WARM_UP
 
 AT_SHARES = (0.25, 0.5, 0.75)  # of the run
-PIXEL_SHARE = 0.06  # of all that the run trains on, for each search
-TIME_SHARE = 0.05  # what the searches together cost at most, roughly
+TIME_SHARE = 0.05  # what the searches together cost, roughly
 LOWEST_SCORE = 0.05
 MOST_PER_IMAGE = 4
 

@@ -15,6 +15,10 @@ def rate_share(step: int, steps: int | None) -> float:
     return FINAL_SHARE + (1 - FINAL_SHARE) * (1 + math.cos(math.pi * progress)) / 2
 
 
+def has_reached(step: int, steps: int | None, share: float) -> bool:
+    return steps is not None and step >= max(share * steps, WARM_UP)
+
+
 def steps_within(minutes: float, durations: list[float]) -> int | None:
     """How many steps fit, or None if the steps so far, of these durations, are too few to tell."""
     left = 60 * minutes - sum(durations)

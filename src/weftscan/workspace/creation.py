@@ -7,6 +7,7 @@ from pathlib import Path
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
+from weftscan.methods import METHODS, folder_of
 from weftscan.params import DEFAULTS
 from weftscan.workspace import git
 from weftscan.workspace.layout import Workspace
@@ -82,3 +83,8 @@ def _link_installation(workspace: Workspace) -> None:
     if code.resolve() != package:
         code.unlink(missing_ok=True)
         code.symlink_to(package, target_is_directory=True)
+    # dvc.yaml knows a method by its name, which may hold a hyphen where its folder can't.
+    (workspace.local / "methods").mkdir(exist_ok=True)
+    for name, settings in METHODS.items():
+        if not (link := workspace.local / "methods" / name).is_symlink():
+            link.symlink_to(f"../code/methods/{folder_of(settings)}", target_is_directory=True)

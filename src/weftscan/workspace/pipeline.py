@@ -35,7 +35,7 @@ def run_pipeline(workspace: Workspace, data: Path | None, changes: Changes) -> N
         use_cuda("cuda")
     weights = params.train.weights and str(workspace.root / Path(params.train.weights).expanduser())
     for method in params.methods:
-        find_weights(params.by_method[method].backbone, weights)
+        find_weights(params.by_method[method], weights)
 
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
         os.environ[URI_VARIABLE] = Store.of(workspace.root).uri

@@ -34,7 +34,7 @@ class Crops:
     ) -> None:
         self._settings = settings
         self._scale = scale
-        self.side = side
+        self._side = side
         originals = dataset.split("train")
         self._originals = len(originals)
         self._sources = [(dataset, r) for r in originals] + [(pasted, r) for r in pasted.records]
@@ -62,7 +62,7 @@ class Crops:
 
     def _draw_view(self, rng: np.random.Generator) -> Sample:
         zoom = 1.0 if rng.random() < UNSCALED_SHARE else self._settings.zoom ** rng.uniform(-1, 1)
-        span = self.side / zoom
+        span = self._side / zoom
         index, centre = self._pick_place(span, rng)
         sample = self._load(index)
         # Stay inside the image or, if the view is the larger, keep the image inside the view.
@@ -74,7 +74,7 @@ class Crops:
         turn = turn and self._may_turn(self._sources[index][1])
         if not self._settings.flip:
             flip_x, flip_y = turn and flip_x, turn and not flip_x  # a turn without a mirror
-        return look(sample, View((x, y), self.side, zoom, flip_x, flip_y, turn))
+        return look(sample, View((x, y), self._side, zoom, flip_x, flip_y, turn))
 
     def _pick_place(self, span: float, rng: np.random.Generator) -> tuple[int, Floats]:
         """An image, and the centre of a view that spans this many of its scaled pixels."""

@@ -7,14 +7,17 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 from weftscan.common.errors import UserError
+from weftscan.common.settings import MethodSettings
 
 HUB_FILE = "model.safetensors"
 
 
-def find_weights(backbone: str | None, folder: str | None) -> Path | None:
-    """A timm backbone's weights, from the user's folder or else from Hugging Face."""
-    if backbone is None:
-        return None
+def find_weights(settings: MethodSettings, folder: str | None) -> dict[str, Path]:
+    """A method's backbones' weights, from the user's folder or else from Hugging Face."""
+    return {backbone: _find(backbone, folder) for backbone in settings.backbones()}
+
+
+def _find(backbone: str, folder: str | None) -> Path:
     remedy = (
         f"Save https://huggingface.co/timm/{backbone}/resolve/main/{HUB_FILE} as "
         f"FOLDER/{backbone}.safetensors, and pass --set train.weights=FOLDER."

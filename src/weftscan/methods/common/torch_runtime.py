@@ -16,14 +16,18 @@ from weftscan.methods.common.interface import Network
 class TorchRuntime:
     lanes = 2  # one thread prepares or joins while the other has the device
 
-    def __init__(self, network: Network, device: str) -> None:
+    def __init__(
+        self, network: Network, device: str, precision: torch.dtype = torch.float32
+    ) -> None:
         self.name = f"PyTorch on {device}"
         self._network = network.to(device).eval()
         self._device = device
+        self._precision = precision
         self._turn = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
-        with self._turn, torch.inference_mode():
+        mixed = torch.autocast(self._device, self._precision, self._precision != torch.float32)
+        with self._turn, torch.no_grad(), mixed:
             outputs = self._network(torch.tensor(tile[None], device=self._device))
             return TileResult.of([output.cpu().numpy() for output in outputs])
 
@@ -32,6 +36,6 @@ def load_network(folder: Path) -> Network:
     bundle = Bundle.load(folder)
     check_method_name(bundle.method)
     settings = METHODS[bundle.method].model_validate(bundle.settings)
-    network = recipe_for(settings, bundle.task).build(None)
+    network = recipe_for(settings, bundle.task).build({})
     network.load_state_dict(load_file(folder / WEIGHTS))
     return network

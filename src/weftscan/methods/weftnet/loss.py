@@ -6,6 +6,7 @@ from torch import Tensor
 from torchvision.ops import box_iou, generalized_box_iou_loss
 
 from weftscan.methods.common.interface import Batch
+from weftscan.methods.common.specks import speck_losses
 
 STRIDE = 8
 # Boxes are learnt grown by this, so that even a hairline holds a cell's centre and has an IoU
@@ -58,14 +59,5 @@ def detection_losses(
 
 
 def mask_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
-    """Dice for each crop weighs a speck like a stain; the peaks decide an image's verdict."""
-    chances, target = logits.sigmoid(), truth.float()
-    marked = target.sum((1, 2))
-    dice = 2 * (chances * target).sum((1, 2)) / (chances.sum((1, 2)) + marked + 1)
-    defective = marked > 0
-    peaks = logits.masked_fill(defective[:, None, None] & ~truth, -torch.inf).amax((1, 2))
-    return {
-        "mask": 10 * F.binary_cross_entropy_with_logits(logits, target),
-        "dice": 2 * ((1 - dice) * defective).sum() / defective.sum().clamp(min=1),
-        "peak": F.binary_cross_entropy_with_logits(peaks, defective.float()),
-    }
+    entropy = F.binary_cross_entropy_with_logits(logits, truth.float())
+    return {"mask": 10 * entropy, **speck_losses(logits, truth)}

@@ -8,6 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from weftscan.methods.common.interface import Batch, Network
+from weftscan.methods.common.layers import conv
+from weftscan.methods.common.light import even_light, local_mean
 from weftscan.methods.weftnet import loss
 from weftscan.methods.weftnet.loss import MARGIN, STRIDE
 
@@ -24,29 +26,8 @@ class Maps(NamedTuple):
     mask_logits: Tensor | None  # (batch, height, width)
 
 
-def conv(inputs: int, outputs: int, kernel: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
-
-
-def local_mean(features: Tensor, rows: int, columns: int) -> Tensor:
-    padding = (rows // 2, columns // 2)
-    return F.avg_pool2d(features, (rows, columns), 1, padding, count_include_pad=False)
-
-
 def double(features: Tensor) -> Tensor:
     return F.interpolate(features, scale_factor=2.0)
-
-
-def even_light(tiles: Tensor) -> Tensor:
-    """Each pixel over the mean around it: lamps and dyes vary far more than defects do."""
-    pixels = tiles.permute(0, 3, 1, 2).float()
-    light = local_mean(F.avg_pool2d(pixels, 16), 7, 7)
-    gain = F.interpolate(4 / (light + 8), scale_factor=16.0, mode="bilinear")
-    return ((pixels + 8) * gain - 4).contiguous(memory_format=torch.channels_last)
 
 
 class ClothContext(nn.Module):

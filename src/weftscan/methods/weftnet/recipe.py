@@ -1,7 +1,6 @@
 """How weftnet is sized and trained for a task."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,8 +8,8 @@ from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import nn
 
 from weftscan.inference.bundle import Preprocessing, Task
-from weftscan.methods.common.backbones import feature_backbone
-from weftscan.methods.common.interface import Network, Recipe
+from weftscan.methods.common.backbones import feature_backbone, freeze_wide_filters
+from weftscan.methods.common.interface import Network, Recipe, Weights
 from weftscan.methods.weftnet.network import Weftnet
 from weftscan.methods.weftnet.settings import WeftnetSettings
 
@@ -25,9 +24,10 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
     return Recipe(
         build=partial(_build, settings, task),
         optimizer=partial(_optimizer, settings),
-        default_steps=lambda defects: round(150 * defects**0.5),
+        default_steps=lambda defects, _: round(150 * defects**0.5),
         crop=crop,
         batch_size=round(BATCH_PIXELS / crop**2),
+        mining_share=0.06,
         preprocessing=Preprocessing(
             scale=priors.scale,
             tile=1024,
@@ -39,26 +39,19 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
     )
 
 
-def _build(settings: WeftnetSettings, task: Task, weights: Path | None) -> Weftnet:
+def _build(settings: WeftnetSettings, task: Task, weights: Weights) -> Weftnet:
     backbone, widths = feature_backbone(settings.backbone, STRIDES, task.channels, weights)
     if isinstance(backbone, MobileNetV3Features):  # its last stage only widens for a classifier
         widening: Any = backbone.blocks[-1]
         widths[-1], backbone.blocks[-1] = widening[0].conv.in_channels, nn.Identity()
-    for layer in backbone.modules():
-        # These few weights' gradients would take a sixth of a step on a CPU.
-        if isinstance(layer, nn.Conv2d) and layer.groups > 1 and layer.kernel_size[0] > 3:
-            layer.requires_grad_(False)
+    freeze_wide_filters(backbone)
     return Weftnet(backbone, widths, settings.width, len(task.classes), task.has_masks)
 
 
 def _optimizer(settings: WeftnetSettings, network: Network) -> torch.optim.Optimizer:
     groups = [
         {
-            "params": [
-                weight
-                for name, weight in network.named_parameters()
-                if name.startswith("backbone.") == pretrained and (weight.ndim > 1) == decays
-            ],
+            "params": [w for w in network.weights(pretrained) if (w.ndim > 1) == decays],
             "lr": settings.backbone_learning_rate if pretrained else settings.learning_rate,
             "weight_decay": settings.weight_decay if decays else 0.0,
         }

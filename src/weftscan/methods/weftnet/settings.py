@@ -11,3 +11,6 @@ class WeftnetSettings(MethodSettings):
     learning_rate: PositiveFloat
     backbone_learning_rate: NonNegativeFloat
     weight_decay: NonNegativeFloat
+
+    def backbones(self) -> list[str]:
+        return [self.backbone]

@@ -1,0 +1,42 @@
+from functools import partial
+
+from torch import nn
+
+from weftscan.inference.bundle import Task
+from weftscan.methods.capsnet.capsules import ClassCapsules, PrimaryCapsules
+from weftscan.methods.capsnet.network import CapsNet
+from weftscan.methods.capsnet.settings import CapsNetSettings
+from weftscan.methods.capsnet.windows import SlidingWindows
+from weftscan.methods.common.interface import Recipe, Weights
+from weftscan.methods.common.published import crop_side, normaliser, published_recipe
+from weftscan.priors.windows import drop_contained
+
+
+def recipe(settings: CapsNetSettings, task: Task) -> Recipe:
+    tile = crop_side(settings, task)
+    build = partial(_build, settings, task)
+    # A search classifies every window, where training draws a few from each crop.
+    return published_recipe(settings, task, build, tile=tile, pace=150, mining_share=0.002)
+
+
+def _build(settings: CapsNetSettings, task: Task, _: Weights) -> CapsNet:
+    scale, classes = task.priors.scale, len(task.classes)
+    sizes = [
+        (width * scale, height * scale)
+        for own in task.priors.windows.values()
+        for width, height in drop_contained(own)
+    ]
+    windows = SlidingWindows(sizes, crop_side(settings, task), settings.overlap, settings.margin)
+
+    encoder, inputs = nn.Sequential(), task.channels
+    for outputs, kernel, stride in settings.convolutions:
+        norm = nn.BatchNorm2d(outputs) if settings.batch_norm else nn.Identity()
+        encoder.extend([nn.Conv2d(inputs, outputs, kernel, stride), norm, nn.ReLU(inplace=True)])
+        inputs = outputs
+    capsules = settings.primary[0] * settings.primary_side**2
+    encoder.append(PrimaryCapsules(inputs, *settings.primary))
+    encoder.append(
+        ClassCapsules(capsules, classes, settings.class_dimensions, settings.routing_passes)
+    )
+    outputs = classes * settings.class_dimensions
+    return CapsNet(windows, encoder, outputs, task.channels, normaliser(settings))

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+import torch
+from helpers import untrained
+
+from weftscan.data.synthetic.defects import photograph
+from weftscan.methods import METHODS
+from weftscan.training.batches import collate
+
+ABLATIONS = {
+    "wnet": [
+        "resnet=null",
+        "swin=null",
+        "detail=null",
+        "detail=aspp",
+        "decoder=aspp",
+        "decoder=single",
+        "loss=plain",
+    ],
+    "ca-efficientdet": ["attention=false", "cross_edges=false"],
+    "cascade-rcnn": ["anchors=default", "backbone=resnet50.a1_in1k"],
+    "capsnet": ["routing_passes=3"],
+}
+
+
+def first_loss(method, *assignments, preset=None):
+    torch.manual_seed(0)
+    recipe, network = untrained(method, *assignments, preset=preset)
+    crop = photograph(recipe.crop, recipe.crop, [0], np.random.default_rng(0))
+    total = sum(network.losses(collate([crop, crop])).values())
+    total.backward()
+    assert total.isfinite()
+    return total.item()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ABLATIONS)
+def test_each_ablation_trains_and_makes_a_difference(method):
+    losses = [first_loss(method), *(first_loss(method, one) for one in ABLATIONS[method])]
+    assert len(set(losses)) == len(losses)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", METHODS)
+def test_the_paper_preset_takes_a_step(method):
+    smaller = [] if method == "weftnet" else ["crop=160"]
+    assert first_loss(method, *smaller, preset="paper") > 0
+
+
+def test_wnet_without_pretraining_asks_for_no_weights(params):
+    settings = params.by_method["wnet"]
+    assert len(settings.backbones()) == 2
+    assert not settings.model_copy(update={"pretrained": False}).backbones()
