@@ -103,6 +103,7 @@ capsnet:
   class_dimensions: 16
   routing_passes: 1  # the paper's best; 1 means uniform coupling
   overlap: 0.5  # between neighbouring windows
+  voting: true  # touching windows agree on a class and a box before NMS
   margin: 24  # pixels of cloth cut along with a window, so that it can tell a part from a whole
   crop: auto
   batch_size: 8

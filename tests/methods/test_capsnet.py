@@ -8,6 +8,7 @@ from helpers import untrained
 
 from weftscan.methods.capsnet import loss
 from weftscan.methods.capsnet.capsules import ClassCapsules, route, squash
+from weftscan.methods.capsnet.voting import suppress
 from weftscan.methods.capsnet.windows import SlidingWindows
 
 
@@ -64,6 +65,17 @@ def test_windows_overlap_cover_the_tile_and_hold_what_opencv_cuts():
             pixels[1, y1:y2, x1:x2].numpy(), (32, 32), interpolation=cv2.INTER_AREA
         )
         assert np.allclose(window[1], expected, atol=1e-5)
+
+
+def test_windows_along_a_defect_vote_for_one_box():
+    windows = torch.tensor([[0.0, 0, 20, 20], [19.9, 0, 40, 20], [90, 90, 110, 110]])
+    lengths = torch.tensor([[0.8, 0.1], [0.8, 0.1], [0.1, 0.5]])
+    boxes, _, labels = suppress(windows, lengths, voting=True)
+    torch.testing.assert_close(
+        boxes, torch.tensor([[0.0, 0, 40, 20], [90, 90, 110, 110]]), atol=0.1, rtol=0
+    )
+    assert labels.tolist() == [0, 1]
+    assert len(suppress(windows, lengths, voting=False)[0]) == 3
 
 
 def test_the_paper_preset_has_section_3_4s_capsules():

@@ -17,4 +17,5 @@ paper:  # the published sizes and schedules, for GPUs
      learning_rate: 0.0001, backbone_share: 1.0}
   capsnet:
     {convolutions: [[256, 7, 1]], batch_norm: false, primary: [32, 9, 2], class_dimensions: 4,
-     margin: 0, crop: 640, batch_size: 4, epochs: 5, even_light: false, learning_rate: 0.001}
+     voting: false, margin: 0, crop: 640, batch_size: 4, epochs: 5, even_light: false,
+     learning_rate: 0.001}

@@ -2,18 +2,16 @@
 
 import torch
 from torch import Tensor, nn
-from torchvision.ops import nms
 
 from weftscan.methods.capsnet import loss
 from weftscan.methods.capsnet.capsules import length
 from weftscan.methods.capsnet.settings import WINDOW
+from weftscan.methods.capsnet.voting import suppress
 from weftscan.methods.capsnet.windows import SlidingWindows
 from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.light import Normalise
 
 WINDOWS_AT_ONCE = 512
-CANDIDATES = 200
-NMS_IOU = 0.02  # windows of many sizes fire on one defect, and hardly overlap by IoU
 
 # Windows of each crop that a training step learns from.
 DEFECTIVE, CLEAN_TRIED, CLEAN_KEPT = 8, 64, 16
@@ -27,6 +25,7 @@ class CapsNet(Network):
         outputs: int,
         channels: int,
         normalise: Normalise,
+        voting: bool,
     ) -> None:
         """`encoder` maps windows to class capsules, which hold `outputs` numbers in all."""
         super().__init__()
@@ -41,6 +40,7 @@ class CapsNet(Network):
             nn.Sigmoid(),
         )
         self.normalise = normalise
+        self.voting = voting
 
     def capsules(self, windows: Tensor) -> Tensor:
         """(windows, classes, dimensions). A capsule's length is its class's chance."""
@@ -53,10 +53,7 @@ class CapsNet(Network):
         lengths = torch.cat(
             [length(self.capsules(some)) for some in windows.split(WINDOWS_AT_ONCE)]
         )
-        scores, labels = lengths.max(1)
-        best = scores.topk(min(CANDIDATES, len(self.windows.boxes))).indices
-        kept = best[nms(self.windows.boxes[best], scores[best], NMS_IOU)]
-        return self.windows.boxes[None, kept], scores[None, kept], labels[None, kept]
+        return tuple(part[None] for part in suppress(self.windows.boxes, lengths, self.voting))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         defective, classes, clean = [], [], []

@@ -39,4 +39,4 @@ def _build(settings: CapsNetSettings, task: Task, _: Weights) -> CapsNet:
         ClassCapsules(capsules, classes, settings.class_dimensions, settings.routing_passes)
     )
     outputs = classes * settings.class_dimensions
-    return CapsNet(windows, encoder, outputs, task.channels, normaliser(settings))
+    return CapsNet(windows, encoder, outputs, task.channels, normaliser(settings), settings.voting)

@@ -16,6 +16,7 @@ class CapsNetSettings(PublishedSettings):
     class_dimensions: PositiveInt
     routing_passes: PositiveInt
     overlap: Annotated[float, Field(ge=0, le=0.9)]
+    voting: bool
     margin: Annotated[float, Field(ge=0)]
 
     @model_validator(mode="after")
