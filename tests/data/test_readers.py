@@ -115,6 +115,12 @@ def test_class_names(data, read, file, text):
     assert (summary["defects"], summary["problems"]) == ({"no": 1}, [])
 
 
+def test_a_no_break_space_in_a_name_is_a_space(data, read):
+    yolo(data, "a")
+    write_text(data / "classes.txt", "oil\u00a0spot ")
+    assert read()[0]["defects"] == {"oil spot": 1}
+
+
 def test_an_id_beyond_the_names_is_refused(data, read):
     yolo(data, "a", "2 0.5 0.5 0.2 0.5")
     write_text(data / "data.yaml", "names: [cut, hole]")

@@ -28,6 +28,12 @@ def test_each_class_and_good_cloth_get_their_shares():
         assert [counts[kind, s] for s in ("train", "val", "test")] == [3 * fifth, fifth, fifth]
 
 
+def test_many_rare_classes_are_all_trained_on_and_fill_both_other_splits():
+    assigned = list(splits(images([(label // 2,) for label in range(20)])).values())
+    assert all("train" in assigned[start : start + 2] for start in range(0, 20, 2))
+    assert Counter(assigned) == {"train": 12, "val": 4, "test": 4}
+
+
 def test_the_seed_decides_and_the_order_does_not():
     records = images([(0,)] * 30)
     assert splits(records) == splits(records[::-1]) != splits(records, seed=1)

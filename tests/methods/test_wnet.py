@@ -40,8 +40,8 @@ def test_all_seven_outputs_are_supervised():
 
 def test_a_peak_lies_in_its_region_and_has_its_class():
     logits = torch.full((1, 2, 64, 96), -9.0)
-    logits[0, 1, 20:25, 70:74] = 5
+    logits[0, 1, 18:23, 66:70] = 5
     boxes, scores, labels = (part[0] for part in peaks(logits))
     x, y = boxes[scores.argmax()].reshape(2, 2).mean(0)
-    assert (70 < x < 74, 20 < y < 25, labels[scores.argmax()]) == (True, True, 1)
+    assert (66 < x < 70, 18 < y < 23, labels[scores.argmax()]) == (True, True, 1)
     assert (scores > 0.5).sum() == 1

@@ -5,9 +5,12 @@ import time
 
 import pytest
 import torch
-from helpers import BIN, call
+from helpers import BIN, call, untrained
 from torch import nn
 
+from weftscan.data.augment.crops import Crops
+from weftscan.data.dataset import Dataset
+from weftscan.training.batches import Batches
 from weftscan.training.hardware import Hardware
 from weftscan.training.loop import take_step
 from weftscan.training.record import TrainingRecord
@@ -41,6 +44,18 @@ def test_early_rates_do_not_depend_on_the_length():
         rate_share(s, None) == rate_share(s, 41) == rate_share(s, 900) for s in range(WARM_UP)
     )
     assert (rate_share(WARM_UP, 900), rate_share(900, 900)) == pytest.approx((1, 0.01))
+
+
+def test_loader_processes_draw_the_same_batches_from_any_step(prepared, params, monkeypatch):
+    dataset, pasted = Dataset(prepared.dataset), Dataset(prepared.augmented / "pasted")
+    recipe, _ = untrained("weftnet")
+    crops = Crops(dataset, pasted, params.augment.draw, 1, recipe.crop)
+    batches = Batches(dataset, crops, None, recipe, seed=0)
+    monkeypatch.setattr(Hardware, "loaders", 2)
+    stream = batches.stream(TrainingRecord(steps=9, done=5), Hardware("cpu", torch.float32))
+    for step in (5, 6, 7):
+        assert all(map(torch.equal, next(stream), batches[step]))
+    assert not torch.equal(batches[5].tiles, batches[6].tiles)
 
 
 def test_a_killed_timed_run_resumes_to_the_weights_of_an_unbroken_one(prepared, tmp_path):

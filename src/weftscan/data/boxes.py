@@ -57,7 +57,7 @@ def region_boxes(marked: Flags) -> Boxes:
     grown = cv2.dilate(np.pad(marked, CRUMB_GAP // 2).view(np.uint8), bridge)
     outlines, nesting = cv2.findContours(grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     outer = np.flatnonzero(nesting[0, :, 3] < 0)  # the others are the rims of holes
-    boxes = as_boxes([cv2.boundingRect(outlines[index]) for index in outer])
+    boxes = as_boxes([cv2.boundingRect(outlines[index]) for index in outer.tolist()])
     boxes[:, 2:] += boxes[:, :2] - CRUMB_GAP
     return as_boxes(boxes[np.lexsort((boxes[:, 0], boxes[:, 1]))])
 

@@ -112,7 +112,8 @@ class Dataset:
 
     def mask(self, record: Record) -> Mask | None:
         if record.mask_at:
-            return self._mask_values.take(images.decode(self._read(record.mask_at))[..., 0])
+            stored = images.decode(self._read(record.mask_at))[..., 0]
+            return np.asarray(self._mask_values.take(stored))
         return np.zeros((record.height, record.width), np.uint8) if self.info.has_masks else None
 
     def sample(self, record: Record) -> Sample:

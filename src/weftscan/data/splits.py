@@ -45,16 +45,22 @@ def _deal(
     """Each group's split. In each stratum, a new group goes to the split that lacks most."""
     shares: dict[Split, float] = {"train": 1 - sum(held_out.values()), **held_out}
     result: dict[str, Split] = {}
+    # Counted across strata, so that the rounding in many small ones doesn't all go one way.
+    counts: Counter[Split] = Counter()
+    total = 0
     for groups in _strata(records):
-        counts: Counter[Split] = Counter()
+        trained_on = counts["train"]
         for name, members in groups.items():
             earlier = [split for r in members if (split := history.get(r.sha256)) in shares]
             if earlier:
                 result[name] = max(earlier, key=SPLITS.index)
                 counts[result[name]] += len(members)
-        total = sum(map(len, groups.values()))
+        total += sum(map(len, groups.values()))
         for name in sorted(groups.keys() - result.keys(), key=lambda g: digest(str(seed), g)):
-            result[name] = max(shares, key=lambda split: shares[split] * total - counts[split])
+            lacking = max(shares, key=lambda split: shares[split] * total - counts[split])
+            result[name] = (
+                lacking if counts["train"] > trained_on else "train"
+            )  # or it is never learnt
             counts[result[name]] += len(groups[name])
     return result
 
@@ -69,7 +75,7 @@ def _strata(records: list[Record]) -> list[dict[str, list[Record]]]:
     for name, members in groups.items():
         rarest = min(sorted(class_counts(members)), key=frequency.__getitem__, default=GOOD)
         strata[rarest][name] = members
-    return list(strata.values())
+    return [strata[label] for label in sorted(strata, reverse=True)]
 
 
 def read_history(path: Path) -> dict[str, Split]:

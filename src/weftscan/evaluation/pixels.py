@@ -15,7 +15,9 @@ LEVELS = 256
 
 def dice(predicted: Mask, labelled: Mask) -> float:
     shared = np.count_nonzero(np.logical_and(predicted, labelled))
-    return float(2 * shared / max(np.count_nonzero(predicted) + np.count_nonzero(labelled), 1))
+    return (
+        ratio(2 * int(shared), int(np.count_nonzero(predicted) + np.count_nonzero(labelled))) or 0
+    )
 
 
 class PixelCounts(NamedTuple):

@@ -41,7 +41,7 @@ def without_outliers(space: FeatureSpace, subclusters: Floats) -> Floats:
     centre = np.average(means, 0, counts)
     deviation = np.sqrt(np.average((means - centre) ** 2, 0, counts))
     far = (np.abs(means - centre) > OUTLIER_DEVIATIONS * deviation + 1e-9).any(1)
-    return subclusters[~far | (counts > OUTLIER_SHARE * counts.sum())]
+    return np.asarray(subclusters[~far | (counts > OUTLIER_SHARE * counts.sum())])
 
 
 def merge_down(space: FeatureSpace, clusters: Floats) -> tuple[dict[int, Floats], dict[int, float]]:

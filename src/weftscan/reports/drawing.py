@@ -28,6 +28,8 @@ def draw_box(picture: Pixels, box: Floats, text: str, colour: Colour, below: boo
     text_width = cv2.getTextSize((0, 0), text, (0, 0), font, TEXT_HEIGHT)[2] + 4
     tag_height = TEXT_HEIGHT + 3
     x = max(0, min(left, width - text_width))
+    # A tag pushed in by the picture's edge would hide a small defect.
+    below = bottom + tag_height <= height if below else top < tag_height
     y = max(0, min(int(bottom) if below else top - tag_height, height - tag_height))
     cv2.rectangle(picture, (x, y), (x + text_width, y + tag_height), colour, cv2.FILLED)
     cv2.putText(picture, text, (x + 2, y + TEXT_HEIGHT - 1), (0, 0, 0), font, TEXT_HEIGHT)

@@ -51,6 +51,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", name.lower())
 
 
+def tidy(name: str) -> str:
+    """A class's name, whatever kind of space it was typed with."""
+    return " ".join(name.split())
+
+
 def split_of(path: Path) -> Split | None:
     """The split that the nearest folder names: `train`, `val2017`, `test_images`."""
     for folder in reversed(path.parent.parts):

@@ -20,6 +20,7 @@ from weftscan.data.readers.listing import (
     in_good_folder,
     read_lines,
     split_of,
+    tidy,
     words,
 )
 
@@ -48,7 +49,7 @@ def read(root: Path, files: list[Path]) -> Listing | None:
 
 def _name_classes(root: Path, highest: int) -> list[str]:
     if (root / NAMES).exists():
-        names = [name.strip() for name in read_lines(root / NAMES)]
+        names = list(map(tidy, read_lines(root / NAMES)))
         if names and words(names[0]) == ["background"]:
             del names[0]
         if len(set(names) - {""}) != len(names) or len(names) <= highest:

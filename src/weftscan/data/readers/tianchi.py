@@ -9,6 +9,7 @@ from pydantic import BaseModel, FiniteFloat, TypeAdapter, ValidationError
 from weftscan.common.errors import UserError
 from weftscan.data.arrays import Boxes, Integers
 from weftscan.data.boxes import as_boxes, sizes
+from weftscan.data.readers.listing import tidy
 
 
 class Annotation(BaseModel):
@@ -22,12 +23,9 @@ def read_boxes(path: Path) -> tuple[Boxes, Integers, list[str]]:
     try:
         entries = TypeAdapter(list[Annotation]).validate_python(json.loads(path.read_bytes()))
     except ValidationError as error:
-        place = "".join(
-            f", entry {index + 1}"
-            for index in error.errors()[0]["loc"][:1]
-            if isinstance(index, int)
-        )
-        raise UserError(f"{path}{place}: {error.errors()[0]['msg']}. {layout}") from error
+        first = error.errors()[0]
+        place = [f"entry {p + 1}" if isinstance(p, int) else p for p in first["loc"][:2]]
+        raise UserError(f"{', '.join([str(path), *place])}: {first['msg']}. {layout}") from error
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON ({error}). {layout}") from error
     if not entries:
@@ -35,5 +33,5 @@ def read_boxes(path: Path) -> tuple[Boxes, Integers, list[str]]:
     boxes = as_boxes([entry.bbox for entry in entries])
     if len(flat := np.flatnonzero((sizes(boxes) <= 0).any(1))):
         raise UserError(f"{path}, entry {flat[0] + 1}: the box has no area. {layout}")
-    names, labels = np.unique([entry.defect_name.strip() for entry in entries], return_inverse=True)
+    names, labels = np.unique([tidy(entry.defect_name) for entry in entries], return_inverse=True)
     return boxes, labels, names.tolist()

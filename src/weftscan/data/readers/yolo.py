@@ -22,6 +22,7 @@ from weftscan.data.readers.listing import (
     in_good_folder,
     read_lines,
     split_of,
+    tidy,
 )
 
 NAME_LISTS = {"classes.txt", "classes.names", "obj.names"}
@@ -137,7 +138,7 @@ def _class_names(root: Path, files: list[Path], config: dict[str, Any]) -> list[
         names = [names.get(str(index)) for index in range(len(names))]
     if not isinstance(names, list) or not all(isinstance(n, str) and n.strip() for n in names):
         raise UserError(f"{source}: give one name for each class id, counting from 0.")
-    names = [name.strip() for name in names]
+    names = list(map(tidy, names))
     if len(set(names)) < len(names):
         raise UserError(f"{source}: two classes have the same name. Rename one.")
     return names

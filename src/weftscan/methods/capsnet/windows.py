@@ -71,7 +71,7 @@ class SlidingWindows(nn.Module):
         """Some windows of one tile (channels, side, side), as (n, channels, WINDOW, WINDOW)."""
         columns, rows = self.resamplers[self.places[chosen]].unbind(1)
         strips = (rows.flatten(0, 1) @ pixels).unflatten(1, (-1, WINDOW))
-        return (strips @ columns.transpose(1, 2)).transpose(0, 1)
+        return torch.matmul(strips, columns.transpose(1, 2)).transpose(0, 1)
 
     def cut_grid(self, pixels: Tensor, grid: Grid) -> Tensor:
         """All windows of one size. Those in a row share the work of resizing it."""

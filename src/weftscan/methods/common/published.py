@@ -45,7 +45,7 @@ def published_recipe(
     def default_steps(defects: int, images: int) -> int:
         if settings.epochs:
             return math.ceil(settings.epochs * images / settings.batch_size)
-        return round(pace * defects**0.5)
+        return round(pace * math.sqrt(defects))
 
     return Recipe(
         build=build,

@@ -59,8 +59,9 @@ class WNet(Network):
     def logits(self, tiles: Tensor) -> list[Tensor]:
         """Six side outputs from the coarsest up, then the fused one; all at the tiles' size."""
         pixels = self.normalise(tiles)
-        *beside, deepest = [[self.detail(pixels)] if self.detail else [], *self.backbone(pixels)]
-        decoded = [self.bottom(torch.cat(deepest, 1))]
+        beside: list[list[Tensor]] = [[self.detail(pixels)] if self.detail else []]
+        beside += self.backbone(pixels)
+        decoded = [self.bottom(torch.cat(beside[-1], 1))]
         for level in reversed(range(5)):
             size = [int(side) >> level for side in pixels.shape[2:]]
             rest_of_w = F.interpolate(decoded[-1], size, mode="bilinear")
