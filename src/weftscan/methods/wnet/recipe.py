@@ -15,7 +15,9 @@ SMALLEST_TILE = 256
 def recipe(settings: WNetSettings, task: Task) -> Recipe:
     tile = max(SMALLEST_TILE, crop_side(settings, task))
     build = partial(_build, settings, task)
-    return published_recipe(settings, task, build, tile=tile, pace=40, gives_mask=True)
+    return published_recipe(
+        settings, task, build, tile=tile, pace=40, mining_share=0.06, gives_mask=True
+    )
 
 
 def _build(settings: WNetSettings, task: Task, weights: Weights) -> WNet:
