@@ -4,6 +4,7 @@ quick:  # shows in a minute or so whether data and set-up work; its model is not
   train: {minutes: null, steps: 150}
 
 paper:  # the published sizes and schedules, for GPUs
+  cluster: {scale: 1.0}
   train: {minutes: null, steps: null}
   wnet:
     {train_swin: true, dice: 0.0, crop: 224, batch_size: 8, epochs: 100, even_light: false,

@@ -18,6 +18,7 @@ SLACK = np.array([-2, -2, 2, 2], np.float32)  # or two boxes on one speck would 
 
 EDGE = 8  # pixels: a box this near a tile's inner edge may go on in the next tile
 LONG_SHARE = 0.5  # of the reach: a box this long may be a piece of a longer defect
+BAND_SHARE = 0.4
 PIECE_SCORE_SHARE = 0.3  # of a defect's score, for a piece to lengthen it
 
 
@@ -102,10 +103,10 @@ def _union(box: Boxes, others: Boxes) -> Boxes:
 
 def _in_line(box: Boxes, others: Boxes) -> Flags:
     """One continues the other, as opposed to crossing it or running beside it."""
-    own, theirs = box_ops.sizes(box), box_ops.sizes(others)
-    shared = box_ops.overlaps(box, others)[0]
-    wider = np.maximum(own, theirs)
+    shared = box_ops.overlaps(box, others)[0]  # (others, 2), like all below: for x and for y
+    wider = np.maximum(box_ops.sizes(box), box_ops.sizes(others))
     # Along one axis they cover the same band, give or take a few pixels for thin lines.
-    banded = shared + EDGE > 0.4 * (wider + EDGE)
-    end_to_end = banded & (shared > 0)[:, ::-1] | banded & (wider < wider[:, ::-1])
-    return np.asarray(((shared > 0) & end_to_end).any(1))
+    same_band = (shared > 0) & (shared + EDGE > BAND_SHARE * (wider + EDGE))
+    # Along the other they overlap, or a gap lies between their ends and not between their sides.
+    meet = (shared > 0) | (wider > wider[:, ::-1])
+    return np.asarray((same_band & meet[:, ::-1]).any(1))

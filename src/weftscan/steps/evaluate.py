@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
@@ -90,9 +92,7 @@ def headline_metrics(scores: Scores) -> dict[str, Any]:
 
 def _write_for_dvc(folder: Path, scores: Scores, training: TrainingRecord) -> None:
     write_json(folder / "metrics.json", headline_metrics(scores))
-    curves = scores.splits["val"].precision_recall
-    points = [
-        {"class": name, "recall": x, "precision": y} for name in curves for x, y in curves[name]
-    ]
+    mean_curve = np.mean(list(scores.splits["val"].precision_recall.values()), axis=0).round(4)
+    points = [{"recall": x, "precision": y} for x, y in mean_curve.tolist()]
     write_json(folder / "precision-recall.json", points)
     write_json(folder / "loss.json", training.curve)

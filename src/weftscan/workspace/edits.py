@@ -47,9 +47,8 @@ class EditedParams:
 
     def __init__(self, path: Path | None, changes: Changes) -> None:
         defaults = read_yaml(DEFAULTS / "params.yaml")
-        exists = path is not None and path.exists()
-        self._content = read_yaml(path) if path and exists else read_yaml(DEFAULTS / "params.yaml")
-        self._unwritten = not exists
+        source = path if path and path.exists() else DEFAULTS / "params.yaml"
+        self._content = read_yaml(source)
         self._notes = []
         for key, value in changes.items():
             holder, name = self._holder(key)
@@ -65,7 +64,7 @@ class EditedParams:
                 self._notes.append(f"{key}: added, with its defaults")
 
     def write(self, path: Path) -> None:
-        if self._notes or self._unwritten:
+        if self._notes or not path.exists():
             yaml, text = YAML(), io.BytesIO()
             yaml.width = 200
             yaml.representer.add_representer(
