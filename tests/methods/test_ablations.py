@@ -25,7 +25,7 @@ ABLATIONS = {
 
 def first_loss(method, *assignments, preset=None):
     torch.manual_seed(0)
-    recipe, network = untrained(method, *assignments, preset=preset)
+    recipe, network = untrained(method, *assignments, preset=preset, classes=2)
     crop = photograph(recipe.crop, recipe.crop, [0], np.random.default_rng(0))
     total = sum(network.losses(collate([crop, crop])).values())
     total.backward()

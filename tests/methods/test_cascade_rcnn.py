@@ -10,7 +10,7 @@ from weftscan.methods.cascade_rcnn.stages import STAGES, BoxHead
 TRUTH = torch.tensor([[0.0, 0, 100, 100]])
 
 
-@pytest.mark.parametrize(("stage", "positives"), zip(STAGES, (4, 3, 2), strict=True))
+@pytest.mark.parametrize(("stage", "positives"), list(zip(STAGES, (4, 3, 2), strict=True)))
 def test_each_stage_asks_for_more_overlap(stage, positives):
     proposals = torch.tensor([[0.0, 0, 100, height] for height in (45, 55, 65, 75)])
     regions = sample_regions(proposals, TRUTH, torch.tensor([2]), stage.iou, 32)

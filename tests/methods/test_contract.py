@@ -43,7 +43,11 @@ class Subject:
 
 @pytest.fixture(
     scope="module",
-    params=[(name, has_masks) for name in METHODS for has_masks in (False, True)],
+    params=[
+        pytest.param((name, has_masks), marks=[pytest.mark.slow] if name == "wnet" else [])
+        for name in METHODS
+        for has_masks in (False, True)
+    ],
     ids=lambda case: f"{case[0]}-{'masks' if case[1] else 'boxes'}",
 )
 def subject(request, params, prepared):
