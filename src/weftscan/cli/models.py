@@ -29,9 +29,10 @@ def models(workspace: WorkspaceOption = HERE, as_json: JsonOption = False) -> No
     if wants_json(as_json):
         print_json(rows)
     else:
-        columns = ("name", "version", "aliases", "method", "registered", "val_tianchi", "val_map50")
+        columns = ("version", "aliases", "method", "registered", "val_tianchi", "val_map50")
         shown = (row | {"aliases": ", ".join(row["aliases"])} for row in rows)
-        print_table(columns, ([row.get(column, "") for column in columns] for row in shown))
+        header = (model.name, *columns[1:])
+        print_table(header, ([row.get(column, "") for column in columns] for row in shown))
 
 
 def promote(
