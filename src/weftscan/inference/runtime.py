@@ -2,6 +2,7 @@
 
 import queue
 import sys
+import threading
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -34,6 +35,9 @@ class Runtime(Protocol):
 class OpenVinoRuntime:
     """Each core takes whole tiles, which is faster than sharing one tile between cores."""
 
+    _first_run = threading.Lock()
+    _has_run = False
+
     def __init__(self, graph: Path, full_precision: bool = False) -> None:
         openvino = _import_openvino()
         config = {"NUM_STREAMS": str(usable_cores()), "ENABLE_CPU_PINNING": "NO"}
@@ -51,6 +55,15 @@ class OpenVinoRuntime:
             self._idle.put(model.create_infer_request())
 
     def run(self, tile: Pixels) -> TileResult:
+        # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do it.
+        if not OpenVinoRuntime._has_run:
+            with OpenVinoRuntime._first_run:
+                result = self._infer(tile)
+                OpenVinoRuntime._has_run = True
+                return result
+        return self._infer(tile)
+
+    def _infer(self, tile: Pixels) -> TileResult:
         request = self._idle.get()
         try:
             return TileResult.of(list(request.infer(tile[None]).values()))
