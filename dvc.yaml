@@ -13,7 +13,8 @@ stages:
       - ${code}/data
       - ${code}/common
     params: [seed, sample]
-    outs: [outputs/sample]
+    outs:
+      - outputs/sample: {cache: false}  # or `dvc pull` would miss it wherever it was never needed
 
   ingest:
     cmd: ${weftscan} ingest "${data}" --history split-history.csv --out outputs/dataset
@@ -117,10 +118,13 @@ stages:
     outs: [outputs/comparison]
 
   register:
-    cmd: ${weftscan} register outputs/comparison --evaluated outputs/evaluated --out outputs/registration
+    cmd: >-
+      ${weftscan} register outputs/comparison --evaluated outputs/evaluated
+      --dataset outputs/dataset --out outputs/registration
     always_changed: true  # the registry lies outside DVC; the step itself never registers twice
     deps:
       - outputs/comparison
       - outputs/evaluated
-    params: [register]
+      - outputs/dataset
+    params: [seed, register]
     outs: [outputs/registration]

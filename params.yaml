@@ -35,6 +35,7 @@ train:
   minutes: null  # for each method; null lets the length follow from the data
   steps: null  # overrides minutes; give a run's recorded count to repeat it exactly
   device: auto  # or cpu, cuda
+  gpus: 1  # more train together under torchrun, each on batches of its own
   precision: auto  # mixed precision where the hardware gains from it; or fp32
   weights: null  # a folder of <backbone>.safetensors files, in place of Hugging Face
 
@@ -123,3 +124,27 @@ compare:
 register:
   name: weftscan  # in MLflow; models of generated cloth go under <name>-sample
   floor: 0.2  # validation mAP at IoU 0.1 that a first champion must reach
+  promotion: auto  # manual leaves a model that passes to `weftscan promote`
+  gate:  # challenger against champion, on the test images that neither has seen
+    confidence: 0.9  # share of paired bootstrap draws that the challenger must win
+    draws: 500
+    more_data_suffices: true  # one that learnt from more images need only score no lower
+    fewest_defective: 5  # groups of test images; with fewer, the champion stays
+    false_alarm_budget: 0.02  # refuses a model whose share of good images flagged is surely higher
+    recall_tolerance: 0.1  # the recall that any one class may lose,
+    class_examples: 10  # if it has this many test defects
+
+kubeflow:  # read when the pipeline is compiled; every other section, at each run
+  cpu_image: weftscan:0.1.0-cpu  # `make push` prints both names
+  cuda_image: weftscan:0.1.0-cuda
+  storage: s3://pipeline  # for checkpoints and earlier splits
+  step_memory: 8Gi  # for each step but training
+  train:
+    gpus: 1  # 0 trains on the CPU
+    gpu_type: nvidia.com/gpu
+    toleration: nvidia.com/gpu  # the key of the GPU nodes' taint, or null
+    cpus: 8  # they draw the batches
+    memory: 32Gi
+    shared_memory: 8Gi  # the batches pass through it; it counts toward the memory
+    retries: 3  # a pre-empted pod resumes from its checkpoint
+  by_method: {}  # changes to `train`, such as {wnet: {gpus: 2, memory: 64Gi}}

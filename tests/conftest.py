@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from servers import mlflow_with_s3
 
 from weftscan.params import load_params
 from weftscan.steps.augment import augment
@@ -15,6 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # never touch the developer's own registry
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # the workers already fill the cores
 
@@ -42,3 +44,9 @@ def prepared(tmp_path_factory, params):
     augment(made.dataset, made.augmented, params.augment, 0)
     cluster(made.dataset, made.priors, params.cluster, 0)
     return made
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    with mlflow_with_s3(tmp_path_factory.mktemp("servers")) as started:
+        yield started

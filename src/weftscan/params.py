@@ -33,19 +33,36 @@ class Params(settings.Section):
     evaluate: settings.EvaluateSettings
     compare: settings.CompareSettings
     registration: settings.RegisterSettings = Field(alias="register")  # classes have a `register`
+    kubeflow: settings.KubeflowSettings
     by_method: dict[str, settings.MethodSettings]
+
+    def pod_of(self, method: str) -> settings.PodSettings:
+        section = f"kubeflow.by_method.{method}"
+        changes = self.kubeflow.by_method.get(method, {})
+        values = _overlay(self.kubeflow.train.model_dump(), changes, "params.yaml", f"{section}.")
+        return _validate(settings.PodSettings, values, "params.yaml", section)
+
+    def as_written(self) -> dict[str, Any]:
+        """In the shape of params.yaml."""
+        values = self.model_dump(by_alias=True, exclude={"by_method"})
+        return values | {n: s.model_dump(exclude_unset=True) for n, s in self.by_method.items()}
 
 
 def read_yaml(path: Path) -> Any:
     """The file's mapping, which remembers its comments."""
     try:
-        content = YAML().load(path.read_bytes())
+        return parse_yaml(path.read_bytes(), str(path))
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}.") from error
+
+
+def parse_yaml(text: bytes, source: str) -> Any:
+    try:
+        content = YAML().load(text)
     except YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from error
+        raise UserError(f"{source} is not valid YAML: {error}") from error
     if not isinstance(content, dict | None):
-        raise UserError(f"{path} must hold `key: value` lines.")
+        raise UserError(f"{source} must hold `key: value` lines.")
     return content or {}
 
 
@@ -64,12 +81,17 @@ def parse_params(given: Mapping[str, Any], source: str) -> Params:
         check_method_name(name)
         if params.methods.count(name) > 1:
             raise UserError(f"{source}: `methods` lists {name} twice. Remove one.")
+    for name in params.kubeflow.by_method:
+        check_method_name(name)
+        params.pod_of(name)
     return params
 
 
 def _overlay(
     defaults: Mapping[str, Any], given: Mapping[str, Any], source: str, prefix: str = ""
 ) -> dict[str, Any]:
+    if not defaults:  # its keys are the user's
+        return dict(given)
     merged = dict(defaults)
     for key, value in given.items():
         if key not in defaults:

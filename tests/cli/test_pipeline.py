@@ -10,6 +10,7 @@ import pytest
 from helpers import CHECKOUT, call, json_lines, snapshot, write_text
 from mlflow import MlflowClient
 from playwright.sync_api import sync_playwright
+from servers import free_port
 
 import weftscan
 from weftscan.params import read_yaml
@@ -87,6 +88,17 @@ def test_a_second_repro_retrains_and_registers_nothing(run):
     assert "precision-recall" in (run.root / "dvc_plots/index.html").read_text()
 
 
+@pytest.mark.slow
+def test_with_mlflow_down_the_same_command_finishes_the_job_later(run, tmp_path):
+    run = run.copy_to(tmp_path)
+    (run.root / "mlflow.db").unlink()
+    down = os.environ | {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{free_port()}"}
+    quickly = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    assert "trained models are kept" in run.weftscan("run", status=2, env=down | quickly).stderr
+    assert "train weftnet" not in run.weftscan("run").stderr
+    assert run.aliases() == {1: ["champion"]}
+
+
 def test_mlflow_knows_where_the_model_came_from(run):
     child, parent = sorted(run.runs(), key=lambda found: found.info.run_name != "weftnet")
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
@@ -139,9 +151,10 @@ def test_the_report_stands_alone_and_keeps_names_as_text(run):
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.set_content((run.root / "outputs/comparison/report.html").read_text("utf-8"))
+        page.set_content((run.root / "outputs/registration/report.html").read_text("utf-8"))
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert HOSTILE in page.locator("table.confusion").first.inner_text()
+        assert "Version 1 of weftscan is the champion" in page.locator(".decision").inner_text()
     assert len(widths) >= 3
     assert all(widths)
     assert all(url.startswith("data:") for url in requests)
@@ -157,7 +170,11 @@ def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
     assert run.rerun_stages() <= {"sample", "register"}
 
     params = run.root / "params.yaml"
-    params.write_text(params.read_text().replace("width: 64", "width: 32"))
+    params.write_text(
+        params.read_text()
+        .replace("width: 64", "width: 32")
+        .replace("promotion: auto", "promotion: manual")
+    )
     assert run.rerun_stages() == {"train@weftnet", "evaluate@weftnet", "compare", "register"}
     assert run.aliases() == {1: ["champion"], 2: ["challenger"]}
     assert str(tmp_path) in run.client.get_model_version("weftscan", "2").source

@@ -15,6 +15,9 @@ from weftscan.training.hardware import Hardware
 from weftscan.training.loop import take_step
 from weftscan.training.record import TrainingRecord
 from weftscan.training.schedule import WARM_UP, rate_share, steps_within
+from weftscan.training.team import Team
+
+CPU = Hardware("cpu", torch.float32)
 
 
 class Line(nn.Sequential):
@@ -28,7 +31,7 @@ def test_only_a_finite_loss_changes_anything(value):
     before = copy.deepcopy(network.state_dict())
     optimizer, scaler = torch.optim.AdamW(network.parameters()), torch.GradScaler(enabled=False)
     batch = torch.tensor([[value], [2.0]])
-    losses = take_step(network, batch, optimizer, scaler, Hardware("cpu", torch.float32))
+    losses = take_step(Team().learner(network), batch, optimizer, scaler, CPU, Team())
     unchanged = all(torch.equal(before[name], now) for name, now in network.state_dict().items())
     assert unchanged == (losses is None) == (value != 1)
 
@@ -50,9 +53,9 @@ def test_loader_processes_draw_the_same_batches_from_any_step(prepared, params, 
     dataset, pasted = Dataset(prepared.dataset), Dataset(prepared.augmented / "pasted")
     recipe, _ = untrained("weftnet")
     crops = Crops(dataset, pasted, params.augment.draw, 1, recipe.crop)
-    batches = Batches(dataset, crops, None, recipe, seed=0)
-    monkeypatch.setattr(Hardware, "loaders", 2)
-    stream = batches.stream(TrainingRecord(steps=9, done=5), Hardware("cpu", torch.float32))
+    batches = Batches(crops, recipe.batch_size, seed=0)
+    monkeypatch.setattr(Hardware, "loaders", lambda *_: 2)
+    stream = batches.stream(TrainingRecord(steps=9, done=5), CPU, Team())
     for step in (5, 6, 7):
         assert all(map(torch.equal, next(stream), batches[step]))
     assert not torch.equal(batches[5].tiles, batches[6].tiles)
@@ -65,7 +68,7 @@ def test_a_killed_timed_run_resumes_to_the_weights_of_an_unbroken_one(prepared, 
 
     timed = command("resumed", "train.minutes=0.25")
     process = subprocess.Popen([BIN / "weftscan", *timed], cwd=tmp_path)
-    while process.poll() is None and not list(tmp_path.rglob("checkpoint.safetensors")):
+    while process.poll() is None and not list(tmp_path.glob(".weftscan/checkpoints/*.safetensors")):
         time.sleep(0.02)
     process.kill()
     assert process.wait() == -signal.SIGKILL
@@ -76,4 +79,4 @@ def test_a_killed_timed_run_resumes_to_the_weights_of_an_unbroken_one(prepared, 
     call("weftscan", *command("unbroken", f"train.steps={steps}"), cwd=tmp_path)
     resumed, unbroken = (tmp_path / run / "weights.safetensors" for run in ("resumed", "unbroken"))
     assert resumed.read_bytes() == unbroken.read_bytes()
-    assert not list(tmp_path.rglob("checkpoint.safetensors"))
+    assert not list(tmp_path.glob(".weftscan/checkpoints/*"))

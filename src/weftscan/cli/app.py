@@ -34,8 +34,13 @@ def _options(
 
 
 def main() -> None:
+    run_app(app, "weftscan")
+
+
+def run_app(commands: typer.Typer, name: str) -> None:
+    """A user's mistake is one message, and exits 2."""
     try:
-        app(prog_name="weftscan")
+        commands(prog_name=name)
     except UserError as error:
         note(f"weftscan: {error}")
         sys.exit(2)

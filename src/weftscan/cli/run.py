@@ -49,7 +49,7 @@ def _close(workspace: Workspace, data: Path | None, as_json: bool) -> None:
     board = Leaderboard.load(workspace.outputs / "comparison")
     splits = Scores.load(workspace.evaluated(board.winner)).splits
     registered = Registration.load(workspace.outputs / "registration")
-    report = workspace.outputs / "comparison" / REPORT
+    report = workspace.outputs / "registration" / REPORT
 
     note("")
     names = wording.RATE_NAMES | wording.MEASURE_NAMES
@@ -70,6 +70,8 @@ def _close(workspace: Workspace, data: Path | None, as_json: bool) -> None:
     images = workspace.outputs / "sample/images" if board.synthetic and not data else "IMAGES"
     predict = f"weftscan predict {shlex.quote(str(images))} --draw drawn{where}"
     note(f"\nThis model, version {registered.version} of {registered.name}, {registered.decision}.")
+    for reason in registered.reasons:
+        note(f"  {reason}")
     if registered.champion:
         note(f"`weftscan predict` now uses version {registered.champion}.")
     else:

@@ -1,7 +1,9 @@
 """Each step as a command. Settings come from params.yaml when the current folder is a workspace."""
 
+import os
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Argument, Option
 
@@ -10,6 +12,7 @@ from weftscan.cli.output import print_result
 from weftscan.workspace.layout import Workspace
 
 if TYPE_CHECKING:
+    from weftscan.common.settings import TrainSettings
     from weftscan.params import Params
 
 DatasetArgument = Annotated[Path, Argument(help="A data set from `ingest`.")]
@@ -79,8 +82,8 @@ def train(
     out: OutOption,
     method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "weftnet",
     checkpoints: Annotated[
-        Path, Option(metavar="DIR", help="Where a killed run is resumed from.")
-    ] = WORKSPACE.local / "checkpoints",
+        str, Option(metavar="DIR|s3://…", help="Where a killed run is resumed from.")
+    ] = str(WORKSPACE.local / "checkpoints"),
     changes: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -89,6 +92,8 @@ def train(
 
     params = _params(changes)
     check_method_name(method)
+    if params.train.gpus > 1 and "RANK" not in os.environ:
+        _restart_under_torchrun(params.train)
     from weftscan.steps.train import train
 
     record = train(
@@ -103,7 +108,19 @@ def train(
         draw=params.augment.draw,
         seed=params.seed,
     )
-    print_result(record.model_dump(include={"steps", "skipped", "seconds", "hardware"}), as_json)
+    if os.environ.get("RANK", "0") == "0":
+        result = record.model_dump(include={"steps", "skipped", "seconds", "hardware"})
+        print_result(result, as_json)
+
+
+def _restart_under_torchrun(settings: "TrainSettings") -> NoReturn:
+    from weftscan.methods.common.loading import use_cuda
+
+    use_cuda(settings.device)  # a missing GPU is one message, not one from each process
+    torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    command = [*torchrun, f"--nproc-per-node={settings.gpus}", "-m", "weftscan", *sys.argv[1:]]
+    os.environ["PYTHONSAFEPATH"] = "1"  # the workspace's folders must not shadow modules
+    os.execv(sys.executable, [sys.executable, "-m", *command])
 
 
 def evaluate(
@@ -142,11 +159,12 @@ def compare(
 def register(
     comparison: Annotated[Path, Argument(help="A folder from `compare`.")],
     evaluated: Annotated[Path, Option(metavar="DIR", help=EVALUATED_HELP)],
+    dataset: DatasetOption,
     out: OutOption,
     changes: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Log the run in MLflow, and register its winner."""
+    """Log the run in MLflow, register its winner, and put it to the gate."""
     from weftscan.registry.store import Store
     from weftscan.steps.register import register
     from weftscan.workspace.provenance import provenance
@@ -155,10 +173,12 @@ def register(
     registration = register(
         comparison,
         [evaluated / name for name in params.methods],
+        dataset,
         out,
         Store.of(WORKSPACE.root),
         params.registration,
-        params=params.model_dump(by_alias=True, exclude={"by_method"}),
+        params.seed,
+        params=params.as_written(),
         provenance=provenance(WORKSPACE, params.data),
     )
     print_result(registration.model_dump(exclude={"format_version"}), as_json)

@@ -1,9 +1,17 @@
 """The types and limits of params.yaml's sections. Their defaults and reasons are in that file."""
 
 from abc import abstractmethod
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Device = Literal["auto", "cpu", "cuda"]
@@ -53,6 +61,7 @@ class TrainSettings(Section):
     minutes: PositiveFloat | None
     steps: PositiveInt | None
     device: Device
+    gpus: PositiveInt
     precision: Literal["auto", "fp32"]
     weights: str | None
 
@@ -87,6 +96,47 @@ class CompareSettings(Section):
     ]
 
 
+class GateSettings(Section):
+    confidence: Annotated[float, Field(gt=0.5, le=1)]
+    draws: Annotated[int, Field(ge=20)]
+    more_data_suffices: bool
+    fewest_defective: PositiveInt
+    false_alarm_budget: Share
+    recall_tolerance: Share
+    class_examples: PositiveInt
+
+
 class RegisterSettings(Section):
     name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
     floor: Share
+    promotion: Literal["auto", "manual"]
+    gate: GateSettings
+
+
+Quantity = Annotated[str, Field(pattern=r"^\d+(Mi|Gi)$")]
+
+
+class PodSettings(Section):
+    gpus: Annotated[int, Field(ge=0)]
+    gpu_type: str
+    toleration: str | None
+    cpus: PositiveFloat
+    memory: Quantity
+    shared_memory: Quantity
+    retries: Annotated[int, Field(ge=0)]
+
+
+class KubeflowSettings(Section):
+    cpu_image: str
+    cuda_image: str
+    storage: Annotated[str, Field(pattern=r"^s3://[^/]")]
+    step_memory: Quantity
+    train: PodSettings
+    by_method: dict[str, dict[str, Any]]
+
+    @field_validator("cpu_image", "cuda_image")
+    @classmethod
+    def _refuse_moving_tags(cls, image: str) -> str:
+        if ":" not in image.rpartition("/")[2] or image.endswith(":latest"):
+            raise ValueError("give a tag that never moves, as Kubeflow caches by the image's name")
+        return image

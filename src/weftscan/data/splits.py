@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from weftscan.common.files import digest, write_atomically
 from weftscan.common.settings import IngestSettings
 from weftscan.data.dataset import SPLITS, Record, Split, class_counts
 
+HISTORY = "split-history.csv"
 GOOD = -1  # the stratum of groups with no defect
 
 
@@ -79,30 +80,45 @@ def _strata(records: list[Record]) -> list[dict[str, list[Record]]]:
 
 
 def read_history(path: Path) -> dict[str, Split]:
-    if not path.exists():
-        return {}
+    return parse_history(path.read_bytes(), str(path)) if path.exists() else {}
+
+
+def parse_history(content: bytes, source: str) -> dict[str, Split]:
     names: dict[str, Split] = {split: split for split in SPLITS}
     try:
-        rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+        rows = csv.DictReader(content.decode("utf-8-sig").splitlines())
         return {row["sha256"]: names[row["split"]] for row in rows}
     except (KeyError, UnicodeError) as error:
         raise UserError(
-            f"{path} is not a table of `sha256,split`. Restore it, or delete it to split anew."
+            f"{source} is not a table of `sha256,split`. Restore it, or delete it to split anew."
         ) from error
 
 
+def merge_histories(histories: Iterable[Mapping[str, Split]]) -> dict[str, Split]:
+    """Where they disagree, an image takes its most held-out split."""
+    merged: dict[str, Split] = {}
+    for history in histories:
+        for sha256, split in history.items():
+            merged[sha256] = max(split, merged.get(sha256, split), key=SPLITS.index)
+    return merged
+
+
+def format_history(history: Mapping[str, Split]) -> bytes:
+    return _csv([("sha256", "split"), *sorted(history.items())])
+
+
 def write_history(path: Path, history: Mapping[str, Split]) -> None:
-    _write_csv(path, [("sha256", "split"), *sorted(history.items())])
+    write_atomically(path, format_history(history))
 
 
 def write_splits(path: Path, records: list[Record]) -> None:
     # "./" keeps a name such as "=1+1.png" the same path, and text to a spreadsheet.
     names = [f"./{r.name}" if r.name[0] in "=+-@\t\r" else r.name for r in records]
     rows = [(name, r.split, r.group) for name, r in zip(names, records, strict=True)]
-    _write_csv(path, [("image", "split", "group"), *rows])
+    write_atomically(path, _csv([("image", "split", "group"), *rows]))
 
 
-def _write_csv(path: Path, rows: list[tuple[str, ...]]) -> None:
+def _csv(rows: list[tuple[str, ...]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
-    write_atomically(path, text.getvalue().encode())
+    return text.getvalue().encode()

@@ -13,4 +13,5 @@ class Registration(Stored):
     name: str
     version: int  # that holds this run's winner
     champion: int | None
-    decision: str
+    decision: str  # in words that follow "this model"
+    reasons: list[str]

@@ -39,6 +39,13 @@ class Store:
         database = Path(uri.removeprefix("sqlite:///")).resolve()
         return Store(f"sqlite:///{database}", database.parent / ARTIFACTS)
 
+    @staticmethod
+    def server() -> "Store":
+        """For a pod, where a database of its own would vanish with it."""
+        if not os.environ.get(URI_VARIABLE):
+            raise UserError(f"{URI_VARIABLE} is not set. Put it in the config map `weftscan`.")
+        return Store.of(Path())
+
     @property
     def database(self) -> Path | None:
         return Path(self.uri.removeprefix("sqlite:///")) if self.artifacts else None

@@ -3,17 +3,23 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
+from mlflow.exceptions import MlflowException
 
 from weftscan.common.files import digest
-from weftscan.evaluation.evaluated import REPORT, Evaluated, Leaderboard
+from weftscan.evaluation.evaluated import Evaluated, Leaderboard
 from weftscan.registry.store import Store
 from weftscan.training.record import TrainingRecord
 
 KEY_TAG = "weftscan.results"
+
+
+class Runs(NamedTuple):
+    pipeline: str
+    winner: str
 
 
 def track(
@@ -24,21 +30,20 @@ def track(
     methods: list[Evaluated],
     params: Mapping[str, Any],
     provenance: Mapping[str, str],
-) -> str:
-    """Log the results unless they are there already, and give the winner's run."""
+) -> Runs:
+    """Log the results, unless they are there already."""
     board = Leaderboard.load(comparison)
     experiment = _experiment(client, store, name)
     key = digest(board.model_dump_json(), *(repr(method.scores.splits) for method in methods))
     logged = f"tags.`{KEY_TAG}` = '{key}' and attributes.status = 'FINISHED'"
     if earlier := client.search_runs([experiment], logged, max_results=1):
-        return str(earlier[0].data.tags["winner_run"])
+        return Runs(earlier[0].info.run_id, earlier[0].data.tags["winner_run"])
 
     tags = {**provenance, "synthetic": str(board.synthetic).lower()}
     own_tags = {**tags, KEY_TAG: key, "winner": board.winner}
     parent = client.create_run(experiment, tags=own_tags, run_name="pipeline").info.run_id
     client.log_batch(parent, params=_params(params))
-    for file in (REPORT, Leaderboard.FILE):
-        client.log_artifact(parent, str(comparison / file))
+    client.log_artifact(parent, str(comparison / Leaderboard.FILE))
     children = {
         method.scores.method: _track_method(
             client, experiment, method, tags | {"mlflow.parentRunId": parent}
@@ -49,7 +54,7 @@ def track(
     client.log_batch(parent, metrics=_metrics(winner))
     client.set_tag(parent, "winner_run", children[board.winner])
     client.set_terminated(parent)
-    return children[board.winner]
+    return Runs(parent, children[board.winner])
 
 
 def _track_method(
@@ -75,10 +80,14 @@ def _track_method(
 
 
 def _experiment(client: MlflowClient, store: Store, name: str) -> str:
-    if found := client.get_experiment_by_name(name):
-        return str(found.experiment_id)
     location = store.artifacts.as_uri() if store.artifacts else None
-    return client.create_experiment(name, location, {"weftscan": "true"})
+    try:
+        return str(client.create_experiment(name, location, {"weftscan": "true"}))
+    except MlflowException as error:
+        found = client.get_experiment_by_name(name)
+        if error.error_code != "RESOURCE_ALREADY_EXISTS" or found is None:
+            raise
+        return str(found.experiment_id)
 
 
 def _metrics(method: Evaluated) -> list[Metric]:

@@ -8,14 +8,16 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.artifacts import download_artifacts
 from mlflow.entities.model_registry import ModelVersion
-from mlflow.exceptions import MlflowException
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest
 from weftscan.evaluation.scores import Scores
 from weftscan.inference.bundle import bundle_id
+from weftscan.registry.changes import Change
+from weftscan.registry.lock import create_model, find_model, locked
 
 CHAMPION, CHALLENGER = "champion", "challenger"
+CHANGE = "change."  # the start of a tag's key
 SCORE_TAGS = ("tianchi", "map10", "map50")
 
 
@@ -25,13 +27,24 @@ class RegisteredModel:
     name: str
 
     def aliases(self) -> dict[str, int]:
-        try:
-            aliases = self.client.get_registered_model(self.name).aliases
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            return {}
-        return {alias: int(number) for alias, number in aliases.items()}
+        entry = find_model(self.client, self.name)
+        return {alias: int(number) for alias, number in entry.aliases.items()} if entry else {}
+
+    def changes(self) -> list[Change]:
+        """Of the champion, oldest first."""
+        entry = find_model(self.client, self.name)
+        tags = sorted(entry.tags.items()) if entry else []
+        return [Change.model_validate_json(text) for key, text in tags if key.startswith(CHANGE)]
+
+    def record(self, change: Change) -> None:
+        key = f"{CHANGE}{len(self.changes()) + 1:05d}"
+        self.client.set_registered_model_tag(self.name, key, change.model_dump_json())
+
+    def tags(self, number: int) -> dict[str, str]:
+        return dict(self.client.get_model_version(self.name, str(number)).tags)
+
+    def set_tag(self, number: int, key: str, value: str) -> None:
+        self.client.set_model_version_tag(self.name, str(number), key, value)
 
     def versions(self) -> dict[int, ModelVersion]:
         found = self.client.search_model_versions(f"name = '{self.name}'")
@@ -50,7 +63,7 @@ class RegisteredModel:
         if reference == CHAMPION:
             newest = max(versions)
             raise UserError(
-                f"{self.name} has no champion, as no version has reached the floor. Use the newest "
+                f"{self.name} has no champion yet. Use the newest version "
                 f"with `--model {newest}`, or make it champion with `weftscan promote {newest}`."
             )
         raise UserError(
@@ -67,11 +80,7 @@ class RegisteredModel:
 
     def add(self, run: str, model_folder: Path, scores: Scores) -> int:
         self.client.log_artifacts(run, str(model_folder), "model")
-        try:
-            self.client.create_registered_model(self.name)
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":
-                raise
+        create_model(self.client, self.name)
         validation = scores.splits["val"].measures
         tags = {
             "bundle": scores.bundle_id,
@@ -80,25 +89,10 @@ class RegisteredModel:
             **{f"val_{name}": f"{validation[name]:.4f}" for name in SCORE_TAGS},
         }
         source = f"{self.client.get_run(run).info.artifact_uri}/model"
-        return int(self.client.create_model_version(self.name, source, run, tags).version)
-
-    def promote(self, number: int) -> None:
-        """Make a version champion, and remember whom it replaced."""
-        former = self.aliases().get(CHAMPION)
-        if former and former != number:
-            self.client.set_model_version_tag(self.name, str(number), "replaced", former)
-        self._crown(number)
-
-    def roll_back(self) -> int:
-        champion = self.find(CHAMPION)
-        if "replaced" not in champion.tags:
-            raise UserError(
-                f"Version {champion.version} replaced no champion. Use `weftscan promote VERSION`."
+        with locked(self.client, self.name):  # a retried step may run beside its first attempt
+            return self.holding(scores.bundle_id) or int(
+                self.client.create_model_version(self.name, source, run, tags).version
             )
-        former = int(self.find(champion.tags["replaced"]).version)
-        self._crown(former)
-        self.client.delete_model_version_tag(self.name, champion.version, "replaced")
-        return former
 
     def set_alias(self, alias: str, number: int) -> None:
         self.client.set_registered_model_alias(self.name, alias, str(number))
@@ -109,22 +103,17 @@ class RegisteredModel:
         folder = cache / digest(str(expected))
         if not folder.exists():
             cache.mkdir(parents=True, exist_ok=True)
-            source = self.client.get_model_version_download_uri(self.name, version.version)
             with tempfile.TemporaryDirectory(dir=cache) as draft:
-                fetched = Path(
-                    download_artifacts(
-                        f"{source}/artifacts/bundle",
-                        dst_path=draft,
-                        tracking_uri=self.client.tracking_uri,
-                    )
-                )
+                fetched = self.download(version, "artifacts/bundle", Path(draft))
                 if bundle_id(fetched) != expected:
-                    raise UserError(f"{source} is not the model that was registered. Restore it.")
+                    raise UserError(
+                        f"{version.source} is not the model that was registered. Restore it."
+                    )
                 with contextlib.suppress(OSError):  # another process was quicker
                     fetched.rename(folder)
         return folder
 
-    def _crown(self, number: int) -> None:
-        self.set_alias(CHAMPION, number)
-        if self.aliases().get(CHALLENGER) == number:
-            self.client.delete_registered_model_alias(self.name, CHALLENGER)
+    def download(self, version: ModelVersion, part: str, into: Path) -> Path:
+        source = self.client.get_model_version_download_uri(self.name, version.version)
+        uri = self.client.tracking_uri
+        return Path(download_artifacts(f"{source}/{part}", dst_path=str(into), tracking_uri=uri))

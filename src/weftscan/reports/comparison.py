@@ -1,12 +1,9 @@
 """The `compare` step's report: one HTML file that needs nothing else."""
 
-import base64
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 
-from weftscan.data import images
 from weftscan.data.dataset import Dataset
 from weftscan.evaluation.evaluated import Evaluated, Leaderboard
 from weftscan.evaluation.mistakes import Mistake, worst_false_alarms, worst_misses
@@ -15,6 +12,7 @@ from weftscan.reports import wording
 from weftscan.reports.closeups import closeup
 from weftscan.reports.curves import plot_losses, plot_shares
 from weftscan.reports.figures import render
+from weftscan.reports.pages import data_uri, jpeg_uri, render_page
 from weftscan.training.record import TrainingRecord
 
 MISTAKES_SHOWN = 8
@@ -25,14 +23,8 @@ PIXEL_PLOTS = {
 
 
 def comparison_report(board: Leaderboard, ranked: list[Evaluated], dataset: Dataset) -> str:
-    pages = Environment(
-        loader=PackageLoader("weftscan.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return pages.get_template("comparison.html").render(
+    return render_page(
+        "comparison.html",
         board=board,
         methods=[_section(evaluated, dataset) for evaluated in ranked],
         dataset=dataset,
@@ -67,7 +59,7 @@ def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
         for mistake in mistakes[:MISTAKES_SHOWN]:
             pixels = dataset.pixels(mistake.outcome.record)
             picture = closeup(pixels, mistake, dataset.info.classes, thresholds.score)
-            shown.append((mistake, _data_uri("image/jpeg", images.encode(picture, ".jpg"))))
+            shown.append((mistake, jpeg_uri(picture)))
         return {"count": len(mistakes), "shown": shown}
 
     return {
@@ -81,8 +73,4 @@ def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
 
 
 def _plot(axes: Axes) -> tuple[str, str]:
-    return axes.get_title("left"), _data_uri("image/svg+xml", render(axes, "svg"))
-
-
-def _data_uri(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return axes.get_title("left"), data_uri("image/svg+xml", render(axes, "svg"))

@@ -14,11 +14,10 @@ from weftscan.data import images
 from weftscan.data.dataset import SPLITS, DatasetInfo, DatasetWriter, Record, Sample, class_counts
 from weftscan.data.readers import read_folder
 from weftscan.data.readers.listing import SYNTHETIC_MARK, BadLabel, Entry
-from weftscan.data.splits import assign_splits, read_history, write_history, write_splits
+from weftscan.data.splits import HISTORY, assign_splits, read_history, write_history, write_splits
 
 MOST_UNUSABLE = 0.1  # of the labelled images; more means that the set was misunderstood
 PROBLEMS_SHOWN = 10
-HISTORY = "split-history.csv"
 
 Problem = tuple[Path, str]
 

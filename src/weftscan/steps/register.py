@@ -1,4 +1,4 @@
-"""The run goes into MLflow, and its winner into the model registry. Repeating it adds nothing."""
+"""The run goes into MLflow, and its winner to the registry's gate. Repeating it adds nothing."""
 
 import tempfile
 from collections.abc import Mapping
@@ -7,63 +7,105 @@ from typing import Any
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
-from weftscan.common.files import output_folder
+from weftscan.common.files import digest, output_folder
 from weftscan.common.settings import RegisterSettings
-from weftscan.evaluation.evaluated import BUNDLE, Evaluated, Leaderboard
-from weftscan.evaluation.scores import Scores
+from weftscan.data.dataset import Dataset
+from weftscan.data.splits import HISTORY, write_history
+from weftscan.evaluation import contest
+from weftscan.evaluation.evaluated import BUNDLE, REPORT, Evaluated, Leaderboard
+from weftscan.evaluation.gate import Verdict, reaches_floor
+from weftscan.methods.common.loading import open_bundle
 from weftscan.registry.packaging import save_pyfunc
+from weftscan.registry.promotion import Decision, challenge
 from weftscan.registry.registration import Registration, model_name
 from weftscan.registry.store import Store
 from weftscan.registry.tracking import track
-from weftscan.registry.versions import CHALLENGER, CHAMPION, RegisteredModel
+from weftscan.registry.versions import CHAMPION, RegisteredModel
+from weftscan.reports.decision import with_decision
 
 
 def register(
     comparison: Path,
     evaluated: list[Path],
+    dataset_folder: Path,
     out: Path,
     store: Store,
     settings: RegisterSettings,
+    seed: int,
     *,
     params: Mapping[str, Any],
     provenance: Mapping[str, str],
 ) -> Registration:
-    """Write `registration.json`. `params` and `provenance` are logged as parameters and tags."""
+    """Write `registration.json`, and the report with the gate's decision.
+
+    `params` and `provenance` are logged as parameters and tags.
+    """
     board = Leaderboard.load(comparison)
     methods = {entry.scores.bundle_id: entry for entry in map(Evaluated.load, evaluated)}
     if methods.keys() != {standing.bundle_id for standing in board.standings}:
         raise UserError(f"{comparison} compares other models than these. Run `compare` again.")
     winner = methods[board.standings[0].bundle_id]
+    dataset = Dataset(dataset_folder, winner.bundle.task.priors.merged_classes)
+    if dataset.info.fingerprint != winner.bundle.data.fingerprint:
+        raise UserError(f"{winner.folder} was not trained on {dataset_folder}. Give its data set.")
     name = model_name(settings.name, board.synthetic)
 
-    with output_folder(out, "register") as folder, store.connect() as client:
-        run = track(client, store, name, comparison, list(methods.values()), params, provenance)
+    with (
+        output_folder(out, "register") as folder,
+        store.connect() as client,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        runs = track(client, store, name, comparison, list(methods.values()), params, provenance)
         model = RegisteredModel(client, name)
-        version = model.holding(winner.scores.bundle_id)
-        news = "is already registered" if version else "is registered"
-        if version is None:
-            with tempfile.TemporaryDirectory() as draft:
-                save_pyfunc(winner.folder / BUNDLE, Path(draft) / "model")
-                version = model.add(run, Path(draft) / "model", winner.scores)
-        decision = _place(model, version, winner.scores, settings.floor)
+        known = model.holding(winner.scores.bundle_id)
+        version = known or _add(model, runs.winner, winner, dataset, Path(scratch) / "model")
+
+        def judge(champion: int | None) -> Verdict:
+            if champion is None:
+                return Verdict(checks=[reaches_floor(winner.scores, settings.floor)])
+            holder = model.fetch(model.find(str(champion)), Path(scratch))
+            return contest.judge(
+                open_bundle(winner.folder / BUNDLE),
+                open_bundle(holder),
+                dataset,
+                board.measure,
+                winner.scores.match_iou,
+                settings.gate,
+                seed,
+            )
+
+        terms = digest(settings.model_dump_json(), board.measure)
+        decision = challenge(model, version, judge, terms, settings.promotion == "auto")
+        champion = model.aliases().get(CHAMPION)
         registration = Registration(
-            name=name, version=version, champion=model.aliases().get(CHAMPION), decision=decision
+            name=name,
+            version=version,
+            champion=champion,
+            decision=_standing(version, champion, decision),
+            reasons=[check.reason for check in decision.checks],
         )
         registration.save(folder)
+        headline = f"Version {version} of {name} {registration.decision}."
+        page = with_decision((comparison / REPORT).read_text("utf-8"), headline, decision.checks)
+        (folder / REPORT).write_text(page, "utf-8")
+        client.log_artifact(runs.pipeline, str(folder / REPORT))
+    news = "is already registered" if known else "is registered"
     note(f"register: {board.winner} {news} as version {version} of {name}")
     return registration
 
 
-def _place(model: RegisteredModel, version: int, scores: Scores, floor: float) -> str:
-    """Give the version its alias, and say why."""
-    champion = model.aliases().get(CHAMPION)
-    reached = scores.splits["val"].measures["map10"] or 0.0
-    if champion is None and reached >= floor:
-        model.promote(version)
-        champion = version
-    if champion == version:
+def _add(model: RegisteredModel, run: str, winner: Evaluated, dataset: Dataset, draft: Path) -> int:
+    save_pyfunc(winner.folder / BUNDLE, draft)
+    write_history(draft / HISTORY, {record.sha256: record.split for record in dataset.records})
+    return model.add(run, draft, winner.scores)
+
+
+def _standing(version: int, champion: int | None, decision: Decision) -> str:
+    if version == champion:
         return "is the champion"
-    model.set_alias(CHALLENGER, version)
-    if champion:
-        return f"is the challenger, as version {champion} is champion"
-    return f"is the challenger, as its validation mAP at IoU 0.1 is {reached:.2f}, under {floor:g}"
+    if decision.outcome == "waiting":
+        return f"has passed the gate, and waits for `weftscan promote {version}`"
+    if decision.outcome == "promoted":
+        return "has been champion before, and returns only by `weftscan promote`"
+    against = f" in favour of version {decision.against}" if decision.against else ""
+    return f"was refused by the gate{against}"

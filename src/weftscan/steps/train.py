@@ -1,7 +1,8 @@
 """One method, trained and exported."""
 
 import inspect
-import shutil
+import math
+from contextlib import ExitStack
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
 from weftscan.common.settings import DrawSettings, MethodSettings, TrainSettings
+from weftscan.common.storage import open_storage
 from weftscan.data import images
 from weftscan.data.arrays import Pixels
 from weftscan.data.augment.crops import Crops
@@ -23,13 +25,16 @@ from weftscan.methods.common.pretrained import find_weights
 from weftscan.methods.common.torch_runtime import load_network
 from weftscan.priors.priors import Priors
 from weftscan.training.batches import Batches
-from weftscan.training.checkpoint import weights_of
+from weftscan.training.checkpoint import Checkpoint, weights_of
 from weftscan.training.export import check_export, export_onnx
 from weftscan.training.hardware import pick_hardware
 from weftscan.training.loop import fit
+from weftscan.training.mining import Miner
 from weftscan.training.record import TrainingRecord
+from weftscan.training.team import join_team
 
 IMAGES_CHECKED = 3
+SHARED_CODE = ("methods/common", "training", "inference", "priors", "data")
 
 
 def train(
@@ -38,14 +43,18 @@ def train(
     augmented: Path,
     priors_folder: Path,
     out: Path,
-    checkpoints: Path,
+    checkpoints: str,
     *,
     method_settings: MethodSettings,
     settings: TrainSettings,
     draw: DrawSettings,
     seed: int,
 ) -> TrainingRecord:
-    """Write a bundle that lacks only its thresholds, and `training.json`."""
+    """Write a bundle that lacks only its thresholds, and `training.json`.
+
+    `checkpoints` is a folder or an S3 address. Under `torchrun`, only the first process writes.
+    """
+    hardware = pick_hardware(settings)
     priors = Priors.load(priors_folder)
     dataset = Dataset(dataset_folder, priors.merged_classes)
     pasted = Dataset(augmented / "pasted", priors.merged_classes)
@@ -68,37 +77,45 @@ def train(
             trained_on=sorted({record.sha256[:16] for record in records}),
         ),
     )
-    hardware = pick_hardware(settings)
     torch.manual_seed(seed)
     network = recipe.build(find_weights(method_settings, settings.weights))
-    hardware.prepare(network)
     crops = Crops(dataset, pasted, draw, recipe.preprocessing.scale, recipe.crop)
 
-    steps = settings.steps
-    if not steps and not settings.minutes:
-        steps = recipe.default_steps(class_counts(records).total(), len(records))
-    run = (bundle, pasted.info, settings, draw, seed, _code_digest(method_settings))
-    scratch = checkpoints / f"{method}-{digest(*map(repr, run))}"
-    note(f"train {method}: {hardware}, batches of {recipe.batch_size} crops of {recipe.crop} px")
-
-    with output_folder(out, "train") as folder:
+    with ExitStack() as stack:
+        team = stack.enter_context(join_team(hardware.device))
+        hardware.prepare(network)
+        steps = settings.steps
+        if not steps and not settings.minutes:
+            images_each = math.ceil(len(records) / team.size)
+            steps = recipe.default_steps(class_counts(records).total(), images_each)
+        run = (bundle, pasted.info, settings, draw, seed, team.size, _code_digest(method_settings))
+        checkpoint = Checkpoint(open_storage(checkpoints), f"{method}-{digest(*map(repr, run))}")
+        folder = stack.enter_context(output_folder(out, "train")) if team.leads else None
+        note(
+            f"train {method}: {hardware}, batches of {team.size * recipe.batch_size} crops "
+            f"of {recipe.crop} px"
+        )
         record = fit(
             method,
             network,
             recipe.optimizer(network),
-            Batches(dataset, crops, bundle, recipe, seed),
-            hardware,
-            scratch / "checkpoint.safetensors",
+            Batches(crops, recipe.batch_size, seed),
+            Miner(dataset, bundle, recipe, seed),
+            checkpoint,
+            hardware=hardware,
+            team=team,
             steps=steps,
             minutes=settings.minutes,
         )
+        if folder is None:
+            return record
         bundle.save(folder)
         record.save(folder)
         save_file(weights_of(network), folder / WEIGHTS)
         tiles = _tiles_to_check(dataset, recipe.preprocessing)
         export_onnx(load_network(folder), tiles[0], recipe.preprocessing, folder / GRAPH)
         check_export(network, folder / GRAPH, tiles)
-    shutil.rmtree(scratch)
+    checkpoint.remove()
     note(f"train {method}: {record.steps} steps in {record.seconds / 60:.1f} minutes")
     return record
 
@@ -117,14 +134,5 @@ def _tiles_to_check(dataset: Dataset, spec: Preprocessing) -> list[Pixels]:
 def _code_digest(method_settings: MethodSettings) -> str:
     """Of the code that shapes the weights, so that an edit never resumes an older code's run."""
     method = Path(inspect.getfile(type(method_settings))).parent
-    package = method.parents[1]
-    folders = (
-        method,
-        method.parent / "common",
-        package / "training",
-        package / "data",
-        package / "data/augment",
-    )
-    return digest(
-        *(file.read_bytes() for folder in folders for file in sorted(folder.glob("*.py")))
-    )
+    folders = (method, *(method.parents[1] / name for name in SHARED_CODE))
+    return digest(*(file.read_bytes() for one in folders for file in sorted(one.rglob("*.py"))))

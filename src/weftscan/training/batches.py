@@ -8,14 +8,11 @@ import torch
 from torch.utils.data import DataLoader
 
 from weftscan.data.augment.crops import Crops
-from weftscan.data.dataset import Dataset, Sample
-from weftscan.inference.bundle import Bundle
-from weftscan.inference.detector import Detector
-from weftscan.methods.common.interface import Batch, Network, Recipe
-from weftscan.methods.common.torch_runtime import TorchRuntime
-from weftscan.training import mining
+from weftscan.data.dataset import Sample
+from weftscan.methods.common.interface import Batch
 from weftscan.training.hardware import Hardware
 from weftscan.training.record import TrainingRecord
+from weftscan.training.team import Team
 
 
 def collate(samples: list[Sample]) -> Batch:
@@ -31,38 +28,23 @@ def collate(samples: list[Sample]) -> Batch:
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
-    def __init__(
-        self, dataset: Dataset, crops: Crops, bundle: Bundle, recipe: Recipe, seed: int
-    ) -> None:
+    def __init__(self, crops: Crops, size: int, seed: int) -> None:
         self.seed = seed
-        self._dataset = dataset
         self._crops = crops
-        self._bundle = bundle
-        self._size = recipe.batch_size
-        self._mined_per_step = recipe.mining_share * recipe.batch_size * recipe.crop**2
+        self._size = size
 
-    def __getitem__(self, step: int) -> Batch:
-        rng = np.random.default_rng([self.seed, step])
+    def __getitem__(self, number: int) -> Batch:
+        rng = np.random.default_rng([self.seed, number])
         return collate([self._crops.draw(rng) for _ in range(self._size)])
 
-    def mine(self, network: Network, record: TrainingRecord, hardware: Hardware) -> None:
-        """Add the network's present false alarms to the record."""
-        detector = Detector(
-            self._bundle, TorchRuntime(network, hardware.device, hardware.precision)
-        )
-        pixels = self._mined_per_step * (record.steps or 0)
-        rng = np.random.default_rng([self.seed, record.done, 1])
-        record.false_alarms += mining.find_false_alarms(detector, self._dataset, pixels, rng)
-        network.train()
-
-    def stream(self, record: TrainingRecord, hardware: Hardware) -> Iterator[Batch]:
-        """The batches from this point of a run on."""
+    def stream(self, record: TrainingRecord, hardware: Hardware, team: Team) -> Iterator[Batch]:
+        """This member's batches, from this point of a run on."""
         self._crops.false_alarms = record.false_alarms
         loader = DataLoader(
             self,
             batch_size=None,
-            sampler=itertools.count(record.done),
-            num_workers=hardware.loaders,
+            sampler=itertools.count(record.done * team.size + team.rank, team.size),
+            num_workers=hardware.loaders(team.size),
             pin_memory=hardware.device == "cuda",
         )
         for batch in loader:

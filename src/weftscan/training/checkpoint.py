@@ -1,14 +1,16 @@
 """All that a killed run needs in order to go on, in one file that is replaced atomically."""
 
+import time
 from collections import defaultdict
-from pathlib import Path
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 
-from weftscan.common.files import write_atomically
+from weftscan.common.storage import Storage
 from weftscan.training.record import TrainingRecord
+
+LEAST_SECONDS = 20.0  # between checkpoints
+TIME_SHARE = 0.03  # of a run, at most, goes to writing them: a large network's upload is slow
 
 
 def weights_of(network: torch.nn.Module) -> dict[str, torch.Tensor]:
@@ -16,33 +18,49 @@ def weights_of(network: torch.nn.Module) -> dict[str, torch.Tensor]:
 
 
 class Checkpoint:
-    def __init__(
-        self, path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+    def __init__(self, storage: Storage, key: str) -> None:
+        self._storage = storage
+        self._name = f"{key}.safetensors"
+        self._due_at = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due_at
+
+    def save(
+        self, network: torch.nn.Module, optimizer: torch.optim.Optimizer, record: TrainingRecord
     ) -> None:
-        self._path = path
-        self._network = network
-        self._optimizer = optimizer
-
-    def save(self, record: TrainingRecord) -> None:
-        tensors = {f"network/{name}": value for name, value in weights_of(self._network).items()}
-        for index, state in self._optimizer.state_dict()["state"].items():
+        started = time.monotonic()
+        tensors = {f"network/{name}": value for name, value in weights_of(network).items()}
+        for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"{index}/{name}": t.cpu().contiguous() for name, t in state.items()}
-        write_atomically(self._path, save(tensors, {"record": record.model_dump_json()}))
+        text = bytearray(record.model_dump_json().encode())
+        tensors["record"] = torch.frombuffer(text, dtype=torch.uint8)
+        self._storage.write(self._name, save(tensors))
+        now = time.monotonic()
+        self._due_at = now + max(LEAST_SECONDS, (now - started) / TIME_SHARE)
 
-    def restore(self) -> TrainingRecord | None:
-        if not self._path.exists():
+    def restore(
+        self, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+    ) -> TrainingRecord | None:
+        content = self._storage.read(self._name)
+        if content is None:
             return None
+        tensors = load(content)
+        record = TrainingRecord.model_validate_json(tensors.pop("record").numpy().tobytes())
         parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-        for key, value in load_file(self._path).items():
+        for key, value in tensors.items():
             owner, name = key.split("/", 1)
             parts[owner][name] = value
-        self._network.load_state_dict(parts.pop("network"))
+        network.load_state_dict(parts.pop("network"))
         state = {int(index): moments for index, moments in parts.items()}
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": state})
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
         # Fused optimizers walk a weight and its moments in memory order, so the layouts must agree.
-        for weight, moments in self._optimizer.state.items():
+        for weight, moments in optimizer.state.items():
             for name, value in moments.items():
                 if value.shape == weight.shape:
                     moments[name] = torch.empty_like(weight).copy_(value)
-        with safe_open(self._path, "pt") as file:
-            return TrainingRecord.model_validate_json(file.metadata()["record"])
+        return record
+
+    def remove(self) -> None:
+        self._storage.remove(self._name)

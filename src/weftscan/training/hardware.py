@@ -23,10 +23,10 @@ class Hardware:
     def __str__(self) -> str:
         return f"{self.device}, {str(self.precision).removeprefix('torch.')}"
 
-    @property
-    def loaders(self) -> int:
+    def loaders(self, team_size: int) -> int:
         """Processes that draw batches. On a CPU the cores are better spent on the network."""
-        return min(usable_cores() - 1, MOST_LOADERS) if self.device == "cuda" else 0
+        spare = max(usable_cores() // team_size - 1, 0)
+        return min(spare, MOST_LOADERS) if self.device == "cuda" else 0
 
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32

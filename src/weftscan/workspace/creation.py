@@ -52,6 +52,18 @@ def create(workspace: Workspace) -> None:
     if not (root / ".dvc").is_dir():
         with Repo.init(str(root)) as repo, repo.config.edit() as config:
             config["core"].update(analytics=False, check_update=False)
+    _verify_downloads(root)
+
+
+def _verify_downloads(root: Path) -> None:
+    """Unless a remote says otherwise, DVC takes a corrupted object for the real one."""
+    from dvc.config import Config
+
+    config = Config(str(root / ".dvc"))
+    unchecked = [n for n, remote in config.read("repo")["remote"].items() if "verify" not in remote]
+    for name in unchecked:
+        with config.edit() as edited:
+            edited["remote"][name]["verify"] = True
 
 
 def _add_lines(path: Path, lines: list[str]) -> None:

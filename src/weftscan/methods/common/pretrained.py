@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -10,6 +11,7 @@ from weftscan.common.errors import UserError
 from weftscan.common.settings import MethodSettings
 
 HUB_FILE = "model.safetensors"
+BAKED_VARIABLE = "WEFTSCAN_WEIGHTS"  # a folder that is tried first; the images set it
 
 
 def find_weights(settings: MethodSettings, folder: str | None) -> dict[str, Path]:
@@ -27,6 +29,10 @@ def _find(backbone: str, folder: str | None) -> Path:
         if not path.is_file():
             raise UserError(f"train.weights: {path.absolute()} does not exist. {remedy}")
         return path
+    if baked := os.environ.get(BAKED_VARIABLE):
+        path = Path(baked) / f"{backbone}.safetensors"
+        if path.is_file():
+            return path
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry
     with contextlib.suppress(OSError, ValueError):
         return Path(hf_hub_download(f"timm/{backbone}", HUB_FILE, local_files_only=True))

@@ -21,12 +21,13 @@ class TorchRuntime:
     ) -> None:
         self.name = f"PyTorch on {device}"
         self._network = network.to(device).eval()
-        self._device = device
+        # With its index: another thread's "cuda" is the first GPU, whichever is ours.
+        self._device = next(network.parameters()).device
         self._precision = precision
         self._turn = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
-        mixed = torch.autocast(self._device, self._precision, self._precision != torch.float32)
+        mixed = torch.autocast(self._device.type, self._precision, self._precision != torch.float32)
         with self._turn, torch.no_grad(), mixed:
             outputs = self._network(torch.tensor(tile[None], device=self._device))
             return TileResult.of([output.cpu().numpy() for output in outputs])

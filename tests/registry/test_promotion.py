@@ -1,0 +1,94 @@
+"""Promotion in a real registry: SQLite always, and a server with logins in `make test-servers`."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
+
+import pytest
+
+from weftscan import UserError
+from weftscan.evaluation.gate import Check, Verdict
+from weftscan.registry import lock
+from weftscan.registry.promotion import challenge, promote, roll_back
+from weftscan.registry.store import Store
+from weftscan.registry.versions import RegisteredModel
+
+
+@pytest.fixture(
+    scope="module", params=["sqlite", pytest.param("server", marks=pytest.mark.servers)]
+)
+def client(request, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "server":
+            for key, value in request.getfixturevalue("stack").env("pipeline").items():
+                patch.setenv(key, value)
+        with Store.of(tmp_path_factory.mktemp("registry")).connect() as connected:
+            yield connected
+
+
+@pytest.fixture
+def model(client):
+    """Four versions, each better than the one before."""
+    name = uuid4().hex
+    client.create_registered_model(name)
+    run = client.create_run(client.create_experiment(name, f"s3://mlflow/{name}")).info
+    for _ in range(4):
+        client.create_model_version(name, f"{run.artifact_uri}/model", run.run_id)
+    return RegisteredModel(client, name)
+
+
+def enter(model, version, terms="terms", automatic=True, while_judging=lambda: None):
+    def judge(champion):
+        while_judging()
+        return Verdict(checks=[Check(passed=version > (champion or 0), reason=f"Met {champion}.")])
+
+    return challenge(model, version, judge, terms, automatic)
+
+
+@pytest.mark.parametrize("order", [(2, 3, 4), (4, 3, 2)])
+def test_runs_that_finish_together_leave_the_best_as_champion(model, order):
+    enter(model, 1)
+    together = threading.Barrier(len(order))
+
+    def run(version):
+        waits = [together.wait]  # so that all first meet version 1, and beat it
+        enter(model, version, while_judging=lambda: waits and waits.pop()())
+
+    with ThreadPoolExecutor(len(order)) as pool:
+        list(pool.map(run, order))
+    assert model.aliases()["champion"] == 4
+    assert all(change.version > (change.replaced or 0) for change in model.changes())
+
+
+def test_a_retry_decides_once_and_never_undoes_a_rollback(model):
+    enter(model, 1)
+    first = enter(model, 2)
+    assert enter(model, 2, while_judging=pytest.fail) == first
+    roll_back(model, "Too many stops")
+    enter(model, 2, terms="other terms")
+    assert model.aliases() == {"champion": 1}
+    assert [change.action for change in model.changes()] == ["gate", "gate", "rollback"]
+
+
+def test_promotion_can_wait_for_a_person(model):
+    assert enter(model, 1, automatic=False).outcome == "waiting"
+    assert model.aliases() == {"challenger": 1}
+    promote(model, "challenger", "Looked at it")
+    assert model.aliases() == {"champion": 1}
+    assert model.changes()[0].why == "Looked at it"
+
+
+def test_rollbacks_retrace_the_line_of_champions(model):
+    for version in "1231":
+        promote(model, version, "")
+    model.set_alias("champion", 4)  # as in MLflow's own pages
+    assert [roll_back(model, "") for _ in range(4)] == [1, 3, 2, 1]
+    with pytest.raises(UserError, match="replaced no champion"):
+        roll_back(model, "")
+
+
+def test_a_dead_holders_lock_expires(model, monkeypatch):
+    monkeypatch.setattr(lock, "EXPIRY_SECONDS", 0.3)
+    model.client.create_registered_model(f"{model.name}.lock")
+    assert promote(model, "2", "") == 2
+    assert not model.client.search_registered_models(f"name like '{model.name}.%'")
