@@ -1,10 +1,19 @@
 # make run [DATA=folder] [METHODS=a,b|all] [MINUTES=n] [WORKSPACE=folder]
+# make images push REPOSITORY=host/path [WEIGHTS=1]: docs/kubeflow.md has the other variables
 
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+export SERVER_PROGRAMS ?= $(CURDIR)/.servers
+SERVERS := $(SERVER_PROGRAMS)/.installed
 
-.PHONY: run test test-slow lint install
+ENGINE ?= $(if $(shell command -v docker),docker,buildah)
+REPOSITORY ?= weftscan
+# Kubeflow's cache knows an image by its name alone, so each commit gets a name of its own.
+TAG ?= $(shell git describe --always --dirty=-edited-$$(git diff HEAD | git hash-object --stdin | cut -c-7))
+TARGETS ?= cpu cuda mlflow
+
+.PHONY: run test test-slow test-servers test-image lint install pipeline wheels images push
 
 run: $(INSTALLED)
 	@$(BIN)/weftscan run $(if $(DATA),"$(patsubst ~/%,$(HOME)/%,$(DATA))") $(if $(METHODS),--methods "$(METHODS)") \
@@ -17,11 +26,39 @@ test: $(INSTALLED)
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
+test-servers: $(INSTALLED) $(SERVERS)
+	$(BIN)/pytest -n 2 --dist loadfile -m servers
+
+test-image: $(SERVERS)
+	$(MAKE) images ENGINE=buildah TARGETS=cpu WEIGHTS=1 REPOSITORY=weftscan TAG=test \
+		BUILD_OPTIONS="--isolation chroot $(BUILD_OPTIONS)"
+	$(BIN)/pytest -m image
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pipeline: $(INSTALLED)
+	$(BIN)/python -m pipelines compile pipelines/retraining.yaml --methods all --workspace pipelines
+
+wheels: $(INSTALLED)
+	$(BIN)/pip wheel --quiet --constraint constraints.txt --wheel-dir containers/wheels '.[kubeflow,server]'
+	rm containers/wheels/weftscan-*.whl
+
+images: $(INSTALLED)
+	rm -f dist/*.whl containers/weights/*.safetensors
+	$(BIN)/python -m build --wheel >/dev/null
+	$(if $(WEIGHTS),$(BIN)/python containers/fetch_weights.py $(if $(WORKSPACE),"$(WORKSPACE)/params.yaml"))
+	set -e; $(foreach target,$(TARGETS), \
+		$(ENGINE) build $(BUILD_OPTIONS) --file containers/Containerfile --target $(target) \
+			$(if $(BASE),--build-arg BASE=$(BASE)) --tag $(REPOSITORY):$(TAG)-$(target) \
+			--build-arg PIP_OPTIONS="$(if $(OFFLINE),--no-index) $(if $(and $(CPU_INDEX),$(filter cpu,$(target))),--extra-index-url $(CPU_INDEX))" .;)
+
+push:
+	set -e; $(foreach target,$(TARGETS),$(ENGINE) push $(REPOSITORY):$(TAG)-$(target);)
+	@echo "--set kubeflow.cpu_image=$(REPOSITORY):$(TAG)-cpu --set kubeflow.cuda_image=$(REPOSITORY):$(TAG)-cuda"
 
 install: $(INSTALLED)
 
@@ -29,4 +66,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("weftscan needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(SERVERS):
+	micromamba create --yes --quiet --prefix $(SERVER_PROGRAMS) --channel conda-forge \
+		postgresql=18 seaweedfs=4.18 kubernetes-server kubernetes-client etcd docker-compose
 	@touch $@

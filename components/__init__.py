@@ -1,0 +1,5 @@
+"""A Kubeflow component for each step.
+
+Kubeflow ships a component as its source text, so each imports what it needs inside its body, and
+its annotations may use only what `from kfp.dsl import *` and `from typing import *` give.
+"""

@@ -1,0 +1,12 @@
+from kfp.dsl import Dataset, Input, Output
+
+
+def augment(dataset: Input[Dataset], settings: str, augmented: Output[Dataset]) -> None:
+    """Paste rare defects onto other cloth."""
+    from pathlib import Path
+
+    from weftscan.steps.augment import augment
+    from weftscan.workspace.revision import params_from
+
+    params = params_from(settings)
+    augment(Path(dataset.path), Path(augmented.path), params.augment, params.seed)

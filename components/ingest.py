@@ -1,0 +1,28 @@
+from kfp.dsl import Dataset, Metrics, Output
+
+
+def ingest(
+    data: str,
+    storage: str,
+    splits: str,
+    settings: str,
+    dataset: Output[Dataset],
+    counts: Output[Metrics],
+) -> None:
+    """Fetch a version of the data, check its hashes, and pack it. Kubeflow pays for each file."""
+    import tempfile
+    from pathlib import Path
+
+    from weftscan.common.storage import open_storage
+    from weftscan.steps.ingest import ingest
+    from weftscan.workspace.remote import DataVersion, fetch_data
+    from weftscan.workspace.revision import params_from
+
+    params = params_from(settings)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, history = Path(scratch, "data"), Path(scratch, "history.csv")
+        fetch_data(DataVersion.model_validate_json(data), folder)
+        history.write_bytes(open_storage(storage).read(splits) or b"")
+        summary = ingest(folder, Path(dataset.path), params.ingest, params.seed, history)
+    for name, count in {**summary["splits"], "problems": len(summary["problems"])}.items():
+        counts.log_metric(name, count)

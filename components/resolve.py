@@ -1,0 +1,54 @@
+from typing import NamedTuple
+
+
+def resolve(
+    repository: str, ref: str, methods: list, pinned_methods: bool, storage: str, image: str
+) -> NamedTuple(
+    "Resolved",
+    data=str,
+    splits=str,
+    ingest=str,
+    augment=str,
+    cluster=str,
+    train=dict,
+    evaluate=str,
+    compare=str,
+    params=str,
+    provenance=dict,
+):
+    """From a git ref to the data's hash and each step's settings. It must never be cached."""
+    import json
+
+    from weftscan import UserError, __version__
+    from weftscan.workspace.earlier_splits import pin_splits
+    from weftscan.workspace.revision import read_revision, stage_settings
+
+    revision = read_revision(repository, ref)
+    if not pinned_methods and set(revision.params.methods) != set(methods):
+        raise UserError(
+            f"params.yaml at {ref} lists {', '.join(revision.params.methods)}, but this pipeline "
+            f"was compiled for {', '.join(methods)}. Submit or schedule it again."
+        )
+    params = revision.params.model_copy(update={"methods": methods})
+    return (
+        revision.data.model_dump_json(),
+        pin_splits(revision, storage, image),
+        stage_settings(params, "ingest"),
+        stage_settings(params, "augment"),
+        stage_settings(params, "cluster"),
+        {method: stage_settings(params, "train", method) for method in methods},
+        stage_settings(params, "evaluate"),
+        stage_settings(params, "compare"),
+        json.dumps(params.as_written()),
+        {
+            "weftscan.version": __version__,
+            "mlflow.source.git.commit": revision.commit,
+            "data.dvc_hash": revision.data.md5,
+            "image": image,
+        },
+    )
+
+
+def settings(by_method: dict, method: str) -> str:
+    """One method's settings alone, so that an edit to another's leaves its training cached."""
+    return str(by_method[method])

@@ -1,0 +1,1 @@
+"""The retraining pipeline for Kubeflow: `python -m pipelines --help`."""
