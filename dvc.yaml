@@ -21,6 +21,10 @@ stages:
     deps:
       - ${data}
       - ${code}/steps/ingest.py
+      - ${code}/reports/data_page.py
+      - ${code}/reports/drawing.py
+      - ${code}/reports/pages.py
+      - ${code}/reports/templates/data.html
       - ${code}/data
       - ${code}/common
     params: [seed, ingest]

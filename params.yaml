@@ -8,7 +8,18 @@ seed: 0
 sample:
   images: 240  # generated cloth, for trying weftscan without data
 
-ingest:  # shares held out where the set has no such split; an image keeps its first split for good
+ingest:  # docs/data.md explains each
+  format: auto  # or, where two fit: yolo, coco, voc, labelme, tianchi, zju, mvtec, masks, csv
+  unlabelled: skip  # good takes an image with no label for good cloth
+  drop_good: false
+  rename: {}  # such as {oil spot: stain, water spot: stain}, which merges the two
+  ignore: []  # classes that are no defect to you
+  mask_classes: auto  # a mask's class is its folder, or its value; or there is only one
+  tianchi_categories: false  # true merges Tianchi's names into the contest's 20 categories
+  zju_groups: []  # ZJU-Leaper's groups to read; empty reads all
+  group_by: null  # paths that match this pattern alike share a split, as in 'roll_\d+'
+  split_anew: false  # true passes over the set's own splits
+  # Shares held out where the set has no such split. An image never becomes less held out.
   val: 0.167  # calibrates thresholds and picks the best method
   test: 0.167  # only ever scored
 

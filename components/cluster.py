@@ -14,3 +14,4 @@ def cluster(
     found = cluster(Path(dataset.path), Path(priors.path), params.cluster, params.seed)
     fit.log_metric("working_scale", found.scale)
     fit.log_metric("anchor_coverage", found.coverage["clustered"].share)
+    Path(fit.path).touch()

@@ -20,3 +20,4 @@ def compare(
     for standing in board.standings:
         if standing.value is not None:
             leaderboard.log_metric(standing.method, standing.value)
+    Path(leaderboard.path).touch()

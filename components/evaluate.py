@@ -20,6 +20,7 @@ def evaluate(
         for name in METRICS:
             if result.measures[name] is not None:
                 scores.log_metric(f"{split}_{name}", result.measures[name])
+    Path(scores.path).touch()
 
 
 def gather(

@@ -1,4 +1,4 @@
-from kfp.dsl import Dataset, Metrics, Output
+from kfp.dsl import HTML, Dataset, Metrics, Output
 
 
 def ingest(
@@ -8,12 +8,15 @@ def ingest(
     settings: str,
     dataset: Output[Dataset],
     counts: Output[Metrics],
+    page: Output[HTML],
 ) -> None:
     """Fetch a version of the data, check its hashes, and pack it. Kubeflow pays for each file."""
+    import shutil
     import tempfile
     from pathlib import Path
 
     from weftscan.common.storage import open_storage
+    from weftscan.reports.data_page import DATA_PAGE
     from weftscan.steps.ingest import ingest
     from weftscan.workspace.remote import DataVersion, fetch_data
     from weftscan.workspace.revision import params_from
@@ -24,5 +27,7 @@ def ingest(
         fetch_data(DataVersion.model_validate_json(data), folder)
         history.write_bytes(open_storage(storage).read(splits) or b"")
         summary = ingest(folder, Path(dataset.path), params.ingest, params.seed, history)
+    shutil.copyfile(Path(dataset.path, DATA_PAGE), page.path)
     for name, count in {**summary["splits"], "problems": len(summary["problems"])}.items():
         counts.log_metric(name, count)
+    Path(counts.path).touch()

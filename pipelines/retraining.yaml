@@ -325,6 +325,10 @@ components:
           artifactType:
             schemaTitle: system.Dataset
             schemaVersion: 0.0.1
+        page:
+          artifactType:
+            schemaTitle: system.HTML
+            schemaVersion: 0.0.1
   comp-register:
     executorLabel: exec-register
     inputDefinitions:
@@ -670,7 +674,8 @@ deploymentSpec:
           \ import params_from\n\n    params = params_from(settings)\n    found =\
           \ cluster(Path(dataset.path), Path(priors.path), params.cluster, params.seed)\n\
           \    fit.log_metric(\"working_scale\", found.scale)\n    fit.log_metric(\"\
-          anchor_coverage\", found.coverage[\"clustered\"].share)\n\n"
+          anchor_coverage\", found.coverage[\"clustered\"].share)\n    Path(fit.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -707,7 +712,7 @@ deploymentSpec:
           \ name) for name in params.methods]\n    board = compare(methods, Path(dataset.path),\
           \ Path(comparison.path), params.compare)\n    for standing in board.standings:\n\
           \        if standing.value is not None:\n            leaderboard.log_metric(standing.method,\
-          \ standing.value)\n\n"
+          \ standing.value)\n    Path(leaderboard.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -744,7 +749,8 @@ deploymentSpec:
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
           \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n\n"
+          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -781,7 +787,8 @@ deploymentSpec:
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
           \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n\n"
+          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -818,7 +825,8 @@ deploymentSpec:
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
           \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n\n"
+          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -855,7 +863,8 @@ deploymentSpec:
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
           \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n\n"
+          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -892,7 +901,8 @@ deploymentSpec:
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
           \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n\n"
+          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1092,19 +1102,21 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef ingest(\n    data: str,\n    storage: str,\n    splits: str,\n\
           \    settings: str,\n    dataset: Output[Dataset],\n    counts: Output[Metrics],\n\
-          ) -> None:\n    \"\"\"Fetch a version of the data, check its hashes, and\
-          \ pack it. Kubeflow pays for each file.\"\"\"\n    import tempfile\n   \
-          \ from pathlib import Path\n\n    from weftscan.common.storage import open_storage\n\
-          \    from weftscan.steps.ingest import ingest\n    from weftscan.workspace.remote\
-          \ import DataVersion, fetch_data\n    from weftscan.workspace.revision import\
-          \ params_from\n\n    params = params_from(settings)\n    with tempfile.TemporaryDirectory()\
+          \    page: Output[HTML],\n) -> None:\n    \"\"\"Fetch a version of the data,\
+          \ check its hashes, and pack it. Kubeflow pays for each file.\"\"\"\n  \
+          \  import shutil\n    import tempfile\n    from pathlib import Path\n\n\
+          \    from weftscan.common.storage import open_storage\n    from weftscan.reports.data_page\
+          \ import DATA_PAGE\n    from weftscan.steps.ingest import ingest\n    from\
+          \ weftscan.workspace.remote import DataVersion, fetch_data\n    from weftscan.workspace.revision\
+          \ import params_from\n\n    params = params_from(settings)\n    with tempfile.TemporaryDirectory()\
           \ as scratch:\n        folder, history = Path(scratch, \"data\"), Path(scratch,\
           \ \"history.csv\")\n        fetch_data(DataVersion.model_validate_json(data),\
           \ folder)\n        history.write_bytes(open_storage(storage).read(splits)\
           \ or b\"\")\n        summary = ingest(folder, Path(dataset.path), params.ingest,\
-          \ params.seed, history)\n    for name, count in {**summary[\"splits\"],\
-          \ \"problems\": len(summary[\"problems\"])}.items():\n        counts.log_metric(name,\
-          \ count)\n\n"
+          \ params.seed, history)\n    shutil.copyfile(Path(dataset.path, DATA_PAGE),\
+          \ page.path)\n    for name, count in {**summary[\"splits\"], \"problems\"\
+          : len(summary[\"problems\"])}.items():\n        counts.log_metric(name,\
+          \ count)\n    Path(counts.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0

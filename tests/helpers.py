@@ -1,6 +1,7 @@
 """Builders of small inputs. Files are written with Pillow, which weftscan doesn't read with."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ CHECKOUT = Path(__file__).parents[1]
 
 def write_image(path, pixels=None, seed=None):
     if pixels is None:
-        seed = list(path.as_posix().encode()[-40:]) if seed is None else seed
+        seed = list(os.fsencode(path)[-40:]) if seed is None else seed
         pixels = np.random.default_rng(seed).integers(90, 160, (40, 50), np.uint8)
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(path)
@@ -121,3 +122,14 @@ def untrained(method, *assignments, preset=None, classes=1):
 
 def count_parameters(network):
     return sum(weight.numel() for weight in network.parameters())
+
+
+def mask(value=255):
+    """For `write_image`'s cloth, with a defect at [20, 10, 30, 30]."""
+    pixels = np.zeros((40, 50, *np.shape(value)), np.uint8)
+    pixels[10:30, 20:30] = value
+    return pixels
+
+
+def ingest_settings(**changes):
+    return EditedParams(None, {f"ingest.{key}": v for key, v in changes.items()}).params.ingest

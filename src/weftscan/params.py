@@ -44,7 +44,7 @@ class Params(settings.Section):
 
     def as_written(self) -> dict[str, Any]:
         """In the shape of params.yaml."""
-        values = self.model_dump(by_alias=True, exclude={"by_method"})
+        values = self.model_dump(mode="json", by_alias=True, exclude={"by_method"})
         return values | {n: s.model_dump(exclude_unset=True) for n, s in self.by_method.items()}
 
 

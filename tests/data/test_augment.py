@@ -87,7 +87,7 @@ def test_a_broken_end_is_turned_only_on_request(prepared, turn, lying):
         np.random.default_rng(0),
     )
     drawn = [crops.draw(rng) for _ in range(150)]
-    ends = np.vstack([sizes(crop.boxes[crop.labels == 3]) for crop in drawn])
+    ends = np.vstack([sizes(crop.boxes[crop.labels == 0]) for crop in drawn])
     assert len(ends) > 10
     assert (ends[:, 0] > ends[:, 1]).any() == lying
 
@@ -105,7 +105,8 @@ def test_false_alarms_get_crops(prepared):
 def test_rare_defects_are_pasted_from_training_onto_training(tmp_path, params):
     for split, ground, count in (("train", 100, 12), ("val", 200, 2), ("test", 200, 2)):
         for number in range(count):
-            pixels = np.full((120, 120), ground + number, np.uint8)
+            rng = np.random.default_rng([number, len(split)])
+            pixels = rng.integers(ground - 9, ground + 9, (120, 120), np.uint8)
             pixels[50:70, 50:70] = 20 if number < 2 else 60
             write_image(tmp_path / f"data/{split}/images/{number}.png", pixels)
             label = f"{int(number < 2)} 0.5 0.5 {1 / 6} {1 / 6}"

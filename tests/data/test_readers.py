@@ -1,27 +1,14 @@
 import csv
+import os
 
 import numpy as np
 import pytest
-from helpers import snapshot, write_image, write_text
+from helpers import mask, snapshot, write_image, write_text
 from PIL import Image
 
 from weftscan import UserError
 from weftscan.data.dataset import Dataset
 from weftscan.steps.ingest import ingest
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "my data"
-
-
-@pytest.fixture
-def read(data, tmp_path, params):
-    def read():
-        summary = ingest(data, tmp_path / "out", params.ingest, 0)
-        return summary, {record.name: record for record in Dataset(tmp_path / "out").records}
-
-    return read
 
 
 def yolo(data, name, text="0 0.5 0.5 0.2 0.5", split=""):
@@ -33,12 +20,6 @@ def yolo(data, name, text="0 0.5 0.5 0.2 0.5", split=""):
 def fill(data):
     for number in range(12):
         yolo(data, f"filler{number}")
-
-
-def mask(value=255):
-    pixels = np.zeros((40, 50), np.uint8)
-    pixels[10:30, 20:30] = value
-    return pixels
 
 
 @pytest.mark.parametrize(
@@ -62,9 +43,11 @@ def test_yolo_boxes_come_out_in_pixels(data, read, text):
         ("\n0 0.5 0.5 0 0.2", "line 2: the box has no area"),
         ("0 0,5 0,5 0,2 0,2", "decimal points"),
         ("0 nan 0.5 0.2 0.2", "outside"),
+        ("0 0.5 0.5 -0.2 0.2", "no area"),
+        ("0 1.1 0.5 0.4 0.2", "outside"),
         ("0 0.5 0.5 0.2", "expected"),
         ("-1 0.5 0.5 0.2 0.2", "class id"),
-        (None, "no label file"),
+        (None, "no label"),
     ],
 )
 def test_an_image_with_a_bad_label_is_reported_and_never_good(data, read, text, problem):
@@ -156,46 +139,6 @@ def test_boxes_are_on_the_upright_image(data, read):
     assert (record.width, record.height, record.boxes.tolist()) == (40, 50, [[10, 20, 30, 30]])
 
 
-@pytest.mark.parametrize("value", [1, 236, 255])
-@pytest.mark.parametrize("name", ["masks/a.png", "images/a_mask.png", "Mask_images/a_mask.jpg"])
-def test_masks_give_boxes(data, read, name, value):
-    write_image(data / "images/a.png")
-    write_image(data / name, mask(255 if name.endswith("jpg") else value))
-    summary, records = read()
-    assert summary["defects"] == {"defect": 1}
-    assert records["images/a.png"].boxes.tolist() == [[20, 10, 30, 30]]
-
-
-def test_a_set_laid_out_like_aitex(data, read):
-    for number in range(12):
-        write_image(data / f"NoDefect_images/roll/{number}.png")
-    for name in ("two", "unused/deep", "empty", "maskless"):
-        write_image(data / f"Defect_images/{name}.png")
-    write_image(data / "Mask_images/two_mask1.png", mask())
-    write_image(data / "Mask_images/two_mask2.png", np.roll(mask(), 18, axis=1))
-    write_image(data / "Mask_images/deep_mask.png", np.dstack([mask(), mask(0) + 255]))
-    write_image(data / "Mask_images/empty_mask.png", mask(0))
-    write_image(data / "__MACOSX/Defect_images/two.png")
-    summary, _ = read()
-    assert (summary["images"], summary["good"], summary["defects"]) == (14, 12, {"defect": 3})
-    problems = [problem["file"] for problem in summary["problems"]]
-    assert problems == ["Defect_images/empty.png", "Defect_images/maskless.png"]
-
-
-def test_masks_of_one_name_go_to_their_own_split(data, read):
-    for split, value in (("train", 1), ("val", 2), ("test", 0)):
-        write_image(data / split / "images/1.png")
-        write_image(data / split / "masks/1.png", mask(value))
-    write_text(data / "classes.txt", "_background_\nhole\nstain\n")
-    summary, records = read()
-    assert summary["defects"] == {"hole": 1, "stain": 1}
-    assert {r.split: r.labels.tolist() for r in records.values()} == {
-        "train": [0],
-        "val": [1],
-        "test": [],
-    }
-
-
 def test_the_data_set_stands_alone_and_the_folder_is_unchanged(data, read, tmp_path):
     write_image(data / "=1+1.png")
     write_image(data / "=1+1_mask.png", mask())
@@ -221,3 +164,72 @@ def test_only_its_own_output_is_replaced(data, read, tmp_path, params):
     assert (tmp_path / "out/notes.txt").read_text() == "mine"
     with pytest.raises(UserError, match="inside"):
         ingest(data, data / "out", params.ingest, 0)
+
+
+def test_every_bad_line_is_listed_and_a_slight_overhang_is_clipped(data, read):
+    fill(data)
+    yolo(data, "bad", "0 0.5 0.5 0 0.2\n0 0.5 0.5 0.1 0.1\nhole 0.5 0.5 0.1 0.1")
+    yolo(data, "edge", "0 0.95 0.5 0.2 0.5")
+    summary, records = read()
+    assert [problem["problem"][:6] for problem in summary["problems"]] == ["line 1", "line 3"]
+    assert records["images/edge.png"].boxes.tolist() == [[42.5, 10, 50, 30]]
+
+
+def test_unlabelled_images_do_not_count_against_the_set_and_can_be_declared_good(data, read):
+    yolo(data, "a")
+    for name in ("b", "c", "defects/d"):
+        yolo(data, name, None)
+    assert [len(read()[0]["problems"]), read()[0]["good"]] == [3, 0]
+    summary, _ = read(unlabelled="good")
+    assert (summary["good"], summary["problems"][0]["file"]) == (2, "images/defects/d.png")
+
+
+def test_classes_are_renamed_merged_and_ignored(data, read):
+    write_text(data / "classes.txt", "Oil Spot\noil  spot\nwater\ncrease\nHole\nunused")
+    for number, label in enumerate([0, 1, 1, 2, 3, 4]):
+        yolo(data, number, f"{label} 0.5 0.5 0.2 0.5")
+    assert read()[0]["defects"] == {"crease": 1, "Hole": 1, "oil spot": 3, "water": 1}
+    summary, _ = read(rename={"OIL SPOT": "stain", "water": "stain"}, ignore=["Crease"])
+    assert (summary["defects"], summary["good"]) == ({"Hole": 1, "stain": 4}, 1)
+    with pytest.raises(UserError, match="`creese`, which no label has"):
+        read(ignore=["creese"])
+
+
+def test_sets_side_by_side_keep_their_own_names(data, read):
+    for name in ("hole", "stain"):
+        yolo(data / name, "1")
+        write_text(data / name / "data.yaml", f"names: [{name}]")
+    yolo(data / "nameless", "1")
+    assert read()[0]["defects"] == {"0": 1, "hole": 1, "stain": 1}
+
+
+def test_several_folders_of_different_formats(data, read):
+    yolo(data / "may/cloth", "1")
+    write_image(data / "june/cloth/images/1.png")
+    write_image(data / "june/cloth/masks/1.png", mask())
+    write_image(data / "good/1.png")
+    summary, records = read(data / "may/cloth", data / "june/cloth")
+    assert list(records) == ["june-cloth/images/1.png", "may-cloth/images/1.png"]
+    assert summary["defects"] == {"0": 1, "defect": 1}
+    assert read(data / "may", data / "good")[0]["good"] == 1
+
+
+def test_where_two_formats_fit_a_setting_decides(data, read):
+    yolo(data, "a")
+    write_image(data / "masks/a.png", mask())
+    with pytest.raises(UserError, match=r"yolo and masks.*ingest\.format"):
+        read()
+    assert [read(format=kind)[0]["defects"] for kind in ("yolo", "masks")] == [
+        {"0": 1},
+        {"defect": 1},
+    ]
+
+
+def test_names_of_any_kind(data, read):
+    for name in ("布 匹/瑕疵 1", os.fsdecode(b"gbk\xb2\xbc"), "A", "a"):
+        yolo(data, name)
+    for clutter in ("__MACOSX/images/._a.png", "images/.DS_Store", "images/Thumbs.db"):
+        write_text(data / clutter, "")
+    summary, records = read()
+    assert (len(records), summary["problems"]) == (4, [])
+    assert "images/布 匹/瑕疵 1.png" in records

@@ -1,13 +1,12 @@
 from collections import Counter
 
-from helpers import record
+from helpers import ingest_settings, record
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weftscan.common.settings import IngestSettings
 from weftscan.data.splits import assign_splits, read_history, write_history
 
-SETTINGS = IngestSettings(val=0.2, test=0.2)
+SETTINGS = ingest_settings(val=0.2, test=0.2)
 kinds = st.lists(st.sampled_from([(), (0,), (1,), (0, 2)]), min_size=1, max_size=80)
 
 
@@ -53,9 +52,18 @@ def test_copies_share_a_split():
     assert len({(r.group, assigned[r.name]) for r in records}) == 20
 
 
-def test_a_lone_test_folder_is_split_anew():
-    records = images([(0,)] * 10)
-    assert splits(records, own={r.name: "test" for r in records}) == splits(records)
+def test_a_carved_test_image_stays_held_out_when_the_set_gains_a_test_folder():
+    old, new = images([(0,)] * 10), images([(0,)], "b")
+    own = {r.name: "train" for r in old}
+    before = splits(old, own)
+    assert before.items() < splits(old + new, own | {"b0": "test"}, before).items()
+
+
+def test_groups_that_a_new_image_joins_take_their_most_held_out_split():
+    joined = [record(name, group="one") for name in ("trained", "calibrated", "new")]
+    assert set(splits(joined, history={"trained": "train", "calibrated": "val"}).values()) == {
+        "val"
+    }
 
 
 def test_history_survives_a_file(tmp_path):

@@ -95,13 +95,13 @@ def test_an_annotation_file_alone(tmp_path, params):
     assert [priors["coverage"][name]["share"] for name in ("clustered", "default")] == [1, 0]
 
     file.write_text(json.dumps([*entries, {"defect_name": "a", "bbox": [5, 0, 5, 9]}]))
-    with pytest.raises(UserError, match="entry 4: the box has no area"):
+    with pytest.raises(UserError, match="entry 4 has no area"):
         cluster(file, tmp_path / "out", params.cluster, 0)
 
 
 def test_regrouping_applies_to_boxes_and_masks(prepared):
     plain, merged = Dataset(prepared.dataset), Dataset(prepared.dataset, [["hole", "knot"]])
-    assert merged.info.classes == ["hole + knot", "stain", "broken end", "broken pick"]
+    assert merged.info.classes == ["broken end", "broken pick", "hole + knot", "stain"]
     for before, after in zip(plain.records, merged.records, strict=True):
-        assert after.labels.tolist() == [[0, 1, 0, 2, 3][label] for label in before.labels]
+        assert after.labels.tolist() == [[0, 1, 2, 2, 3][label] for label in before.labels]
         assert set(np.unique(merged.mask(after))) == {0, *(after.labels + 1)}

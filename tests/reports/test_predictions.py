@@ -1,10 +1,15 @@
+import csv
+
 import numpy as np
 import pytest
-from helpers import stand_in_detector, write_image
+from helpers import ingest_settings, stand_in_detector, write_image
 from PIL import Image
 
 from weftscan import UserError
+from weftscan.data.dataset import Dataset
+from weftscan.reports.exports import Export
 from weftscan.reports.predictions import plan_jobs, run_jobs
+from weftscan.steps.ingest import ingest
 
 
 @pytest.fixture
@@ -33,3 +38,26 @@ def test_unsafe_targets_are_refused(folder, tmp_path):
     write_image(tmp_path / "labels/left/a.png")
     with pytest.raises(UserError, match="may be a label"):
         plan_jobs([folder], tmp_path / "labels", None)
+
+
+@pytest.mark.parametrize("kind", ["labelme", "coco", "tianchi", "csv"])
+def test_exported_predictions_are_ingested_again(folder, tmp_path, kind):
+    write_image(folder / "=布 1.png")
+    detector, out = stand_in_detector(), tmp_path / "labels"
+    detector.bundle.task.classes = ["=破洞, big"]
+    jobs = plan_jobs([folder], None, None)
+    sources = [(job.image, job.name) for job in jobs]
+    export = Export(kind, out, sources)
+    for job, result in zip(jobs, run_jobs(detector, jobs, None), strict=True):
+        export.add(job.name, result.to_dict())
+    export.write(detector.bundle.task.classes)
+
+    summary = ingest(out, tmp_path / "dataset", ingest_settings(), 0)
+    assert (summary["good"], summary["defects"], summary["problems"]) == (1, {"=破洞, big": 2}, [])
+    boxes = [record.boxes.tolist() for record in Dataset(tmp_path / "dataset").records]
+    assert sorted(boxes) == [[], [[10, 10, 30, 20]], [[10, 10, 30, 20]]]
+    with pytest.raises(UserError, match="may hold corrections"):
+        Export(kind, out, sources)
+    if kind == "csv":
+        cells = csv.reader((out / "predictions.csv").read_text().splitlines())
+        assert not any(cell.startswith("=") for row in cells for cell in row)

@@ -1,5 +1,7 @@
 """The `weftscan` command. Each subcommand imports its work late, so that the others start fast."""
 
+import errno
+import os
 import sys
 from typing import Annotated
 
@@ -45,7 +47,10 @@ def run_app(commands: typer.Typer, name: str) -> None:
         note(f"weftscan: {error}")
         sys.exit(2)
     except OSError as error:
-        if not error.filename:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            note(f"weftscan: {os.strerror(error.errno)}. Make room, and repeat the command.")
+        elif error.filename:
+            note(f"weftscan: {error.filename}: {error.strerror}.")
+        else:
             raise
-        note(f"weftscan: {error.filename}: {error.strerror}.")
         sys.exit(2)

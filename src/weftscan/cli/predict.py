@@ -26,13 +26,22 @@ def predict(
     draw: Annotated[
         Path | None, Option(metavar="DIR", help="Write images with defects drawn.")
     ] = None,
+    kind: Annotated[
+        Literal["labelme", "coco", "tianchi", "csv"] | None,
+        Option("--format", help="Write the images and their defects as labels, to --out."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder for --format.")] = None,
     device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run.")] = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Find defects. Exits 1 if some images could not be read, and 2 if none could."""
+    from weftscan.reports.exports import Export
     from weftscan.reports.predictions import plan_jobs, run_jobs
 
+    if bool(kind) != bool(out):
+        raise UserError("--format and --out go together, as in --format labelme --out labels.")
     jobs = plan_jobs(inputs, masks, draw)
+    export = Export(kind, out, [(job.image, job.name) for job in jobs]) if kind and out else None
     detector = weftscan.load(model, workspace=workspace, device=device)
     if detector.bundle.data.synthetic:
         note("This model has seen only synthetic cloth.")
@@ -50,7 +59,11 @@ def predict(
                 found = ", ".join(f"{count} {label}" for label, count in counts.items())
                 verdict = "defective" if result.defective else "good"
                 rows.append((result.image, verdict, f"{result.score:.2f}", found))
+            if export and not isinstance(result, UserError):
+                export.add(jobs[done - 1].name, result.to_dict())
             progress.update(done, len(jobs))
+    if export and unreadable < len(jobs):
+        export.write(detector.bundle.task.classes)
     if rows:
         print_table(("image", "verdict", "score", "defects"), rows)
     if unreadable == len(jobs):

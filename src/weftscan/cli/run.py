@@ -15,8 +15,10 @@ CLOSING_FIGURES = ("defective_flagged", "good_flagged", "tianchi", "map50", "map
 
 def run(
     data: Annotated[
-        Path | None,
-        Argument(help="Labelled images. Left out: the workspace's, or else generated cloth."),
+        list[Path] | None,
+        Argument(
+            help="Folders of labelled images. Left out: the workspace's, or else generated cloth."
+        ),
     ] = None,
     workspace: WorkspaceOption = HERE,
     methods: Annotated[str | None, Option(metavar="A,B|all", help="The methods to train.")] = None,
@@ -33,13 +35,13 @@ def run(
 
     try:
         edits = changes_from_flags(changes or [], methods, preset, minutes)
-        run_pipeline(Workspace(workspace), data, edits)
+        run_pipeline(Workspace(workspace), data or [], edits)
     except StageFailed as failure:
         raise typer.Exit(failure.status) from None
-    _close(Workspace(workspace), data, wants_json(as_json))
+    _close(Workspace(workspace), bool(data), wants_json(as_json))
 
 
-def _close(workspace: Workspace, data: Path | None, as_json: bool) -> None:
+def _close(workspace: Workspace, gave_data: bool, as_json: bool) -> None:
     """Say how good the model is, which one `predict` uses, where the report is, and what next."""
     from weftscan.evaluation.evaluated import REPORT, Leaderboard
     from weftscan.evaluation.scores import Scores
@@ -67,7 +69,7 @@ def _close(workspace: Workspace, data: Path | None, as_json: bool) -> None:
         note(wording.SYNTHETIC)
 
     where = "" if workspace.root == HERE else f" --workspace {shlex.quote(str(workspace.root))}"
-    images = workspace.outputs / "sample/images" if board.synthetic and not data else "IMAGES"
+    images = workspace.outputs / "sample/images" if board.synthetic and not gave_data else "IMAGES"
     predict = f"weftscan predict {shlex.quote(str(images))} --draw drawn{where}"
     note(f"\nThis model, version {registered.version} of {registered.name}, {registered.decision}.")
     for reason in registered.reasons:

@@ -36,7 +36,7 @@ def sample(out: OutOption, changes: SetOption = None, as_json: JsonOption = Fals
 
 
 def ingest(
-    data: Annotated[Path, Argument(help="A folder of images with YOLO labels or masks.")],
+    data: Annotated[list[Path], Argument(help="Folders of labelled images.")],
     out: OutOption,
     history: Annotated[
         Path | None, Option(metavar="FILE", help="Earlier splits to keep; gains the new ones.")
@@ -44,7 +44,7 @@ def ingest(
     changes: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a labelled folder into a data set with splits."""
+    """Read labelled folders into a data set with splits."""
     from weftscan.steps.ingest import ingest
 
     params = _params(changes)

@@ -12,11 +12,12 @@ from typing import Any
 from weftscan.common.errors import UserError
 
 MANIFEST = ".weftscan-files"
-CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
+DEEPEST = 64
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in CLUTTER
+    return name.startswith((".", "~$")) or name.lower() in CLUTTER
 
 
 def list_files(root: Path) -> list[Path]:
@@ -28,22 +29,34 @@ def list_files(root: Path) -> list[Path]:
     found = []
     for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
         here = Path(folder)
+        inside = here.relative_to(root)
+        if len(inside.parts) > DEEPEST:
+            raise UserError(f"{here} lies more than {DEEPEST} folders deep. Move it up.")
         above = {path.resolve() for path in (here, *here.parents)}  # a link to one would loop
         folders[:] = [f for f in folders if not is_clutter(f) and (here / f).resolve() not in above]
-        found += [here.relative_to(root) / name for name in names if not is_clutter(name)]
-    return sorted(found)
+        # Reading a pipe would never end.
+        found += [inside / n for n in names if not is_clutter(n) and not (here / n).is_fifo()]
+    return sorted(found, key=lambda path: path.parts)
 
 
 def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
     """Safe against a kill and, if `durable`, against a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with draft.open("wb") as file:
-        file.write(content)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def shown(path: Path | str) -> str:
+    """As text that can be stored. A name unzipped from another code page is not valid UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -64,17 +77,20 @@ def output_folder(out: Path, step: str) -> Iterator[Path]:
     """Yield a draft folder that becomes `out` on success. Only a step's own output is replaced."""
     out = out.resolve()
     _refuse_foreign_files(out, step)
-    draft = out.with_name(f".{out.name}.part")
-    shutil.rmtree(draft, ignore_errors=True)
+    draft, old = (out.with_name(f".{out.name}{kind}.part") for kind in ("", ".old"))
+    for leftover in (draft, old):
+        shutil.rmtree(leftover, ignore_errors=True)
     draft.mkdir(parents=True)
     try:
         yield draft
         write_json(draft / MANIFEST, {step: [path.as_posix() for path in list_files(draft)]})
         _refuse_foreign_files(out, step)
-        shutil.rmtree(out, ignore_errors=True)
+        if out.exists():
+            out.rename(old)  # half deleted in place, it would pass for whole
         draft.rename(out)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _refuse_foreign_files(out: Path, step: str) -> None:

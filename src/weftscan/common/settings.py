@@ -1,5 +1,6 @@
 """The types and limits of params.yaml's sections. Their defaults and reasons are in that file."""
 
+import re
 from abc import abstractmethod
 from typing import Annotated, Any, Literal, Self
 
@@ -21,7 +22,21 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+ClassName = Annotated[str, Field(pattern=r"\S", coerce_numbers_to_str=True)]
+Format = Literal["yolo", "coco", "voc", "labelme", "tianchi", "zju", "mvtec", "masks", "csv"]
+
+
 class IngestSettings(Section):
+    format: Literal["auto"] | Format
+    unlabelled: Literal["skip", "good"]
+    drop_good: bool
+    rename: dict[ClassName, ClassName]
+    ignore: list[ClassName]
+    mask_classes: Literal["auto", "folder", "value", "one"]
+    tianchi_categories: bool
+    zju_groups: list[PositiveInt]
+    group_by: re.Pattern[str] | None
+    split_anew: bool
     val: Annotated[float, Field(gt=0, lt=1)]
     test: Annotated[float, Field(gt=0, lt=1)]
 

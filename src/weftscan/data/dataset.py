@@ -10,18 +10,21 @@ from typing import Literal, get_args
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import Field
 
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
 from weftscan.data import images
 from weftscan.data.arrays import Boxes, Integers, Mask, Pixels
 from weftscan.data.boxes import as_boxes, mask_from_boxes
+from weftscan.data.depth import FULL_RANGE, Levels, eight_bit
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out
 Place = tuple[int, int, int]  # pack, offset, length
 
 PACK_BYTES = 256 << 20  # DVC and Kubeflow pay per file, so images are packed into few
+BATCH_ROWS = 2048  # as Python objects, a whole table would take many times its size
 TABLE = "images.parquet"
 SCHEMA = pa.schema(
     {
@@ -58,14 +61,14 @@ class Sample:
         return replace(self, boxes=self.boxes[chosen], labels=self.labels[chosen])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Record:
     """All that is known of an image without decoding it."""
 
     name: str  # the path inside the user's folder
     sha256: str
     split: Split
-    group: str  # images of one group never lie in different splits that we assign
+    group: str  # images of one group never lie in different splits
     width: int
     height: int
     boxes: Boxes
@@ -86,6 +89,11 @@ class DatasetInfo(Stored):
     channels: int
     has_masks: bool  # drawn masks; pixel measures mean nothing against filled boxes
     synthetic: bool
+    levels: Levels = FULL_RANGE  # of 16-bit images
+    mask_labels: list[int] | None = (
+        None  # the class of each stored mask value from 1, if not in order
+    )
+    twins: dict[str, str] = Field(default_factory=dict)  # groups of dropped copies, by short hash
     fingerprint: str = ""  # of images, labels and splits
 
 
@@ -98,23 +106,32 @@ class Dataset:
         names = [joint.get(name, name) for name in self.info.classes]
         self.info.classes = list(dict.fromkeys(names))
         relabel = np.array([self.info.classes.index(name) for name in names], int)
-        self._mask_values = np.r_[0, relabel + 1].astype(np.uint8)
+        self._mask_values = np.r_[0, relabel[self.info.mask_labels or slice(None)] + 1].astype(
+            np.uint8
+        )
         self.records = [
             Record(**row | {"boxes": as_boxes(row["boxes"]), "labels": relabel[row["labels"]]})
-            for row in pq.read_table(folder / TABLE).to_pylist()
+            for batch in pq.ParquetFile(folder / TABLE).iter_batches(BATCH_ROWS)
+            for row in batch.to_pylist()
         ]
 
     def split(self, split: Split) -> list[Record]:
         return [record for record in self.records if record.split == split]
 
+    def original(self, record: Record) -> Pixels:
+        return images.decode(self._read(record.image_at))
+
     def pixels(self, record: Record) -> Pixels:
-        return images.with_channels(images.decode(self._read(record.image_at)), self.info.channels)
+        plain = eight_bit(self.original(record), self.info.levels)
+        return images.with_channels(plain, self.info.channels)
 
     def mask(self, record: Record) -> Mask | None:
+        if not self.info.has_masks:
+            return None
         if record.mask_at:
             stored = images.decode(self._read(record.mask_at))[..., 0]
             return np.asarray(self._mask_values.take(stored))
-        return np.zeros((record.height, record.width), np.uint8) if self.info.has_masks else None
+        return np.zeros((record.height, record.width), np.uint8)
 
     def sample(self, record: Record) -> Sample:
         return Sample(self.pixels(record), record.boxes, record.labels, self.mask(record))
@@ -154,9 +171,12 @@ class DatasetWriter:
         )
 
     def finish(self, records: list[Record], info: DatasetInfo) -> None:
-        rows = [vars(r) | {"boxes": r.boxes.tolist(), "labels": r.labels.tolist()} for r in records]
-        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), self._folder / TABLE)
-        fingerprint = digest(self._packed.digest(), repr(rows), repr(info.classes))
+        with pq.ParquetWriter(self._folder / TABLE, SCHEMA) as table:
+            for start in range(0, len(records), BATCH_ROWS):
+                rows = list(map(_row, records[start : start + BATCH_ROWS]))
+                table.write_table(pa.Table.from_pylist(rows, SCHEMA))
+                self._packed.update(repr(rows).encode())
+        fingerprint = digest(self._packed.digest(), repr(info.classes))
         info.model_copy(update={"fingerprint": fingerprint}).save(self._folder)
 
     def _append(self, content: bytes) -> Place:
@@ -176,6 +196,11 @@ def all_boxes(records: list[Record]) -> tuple[Boxes, Integers]:
 
 def class_counts(records: list[Record]) -> Counter[int]:
     return Counter(label for record in records for label in record.labels.tolist())
+
+
+def _row(record: Record) -> dict[str, object]:
+    arrays = {"boxes": record.boxes.tolist(), "labels": record.labels.tolist()}
+    return {name: getattr(record, name) for name in SCHEMA.names} | arrays
 
 
 def _pack_path(folder: Path, pack: int) -> Path:

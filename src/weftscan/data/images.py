@@ -9,6 +9,8 @@ from weftscan.common.errors import UserError
 from weftscan.data.arrays import Pixels
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+DEPTHS = (np.uint8, np.uint16)
+MOST_BYTES = 2 << 30
 
 # Unreadable files are reported by name; OpenCV's own log lines would only add noise.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -24,19 +26,23 @@ def is_image(path: Path) -> bool:
 
 def read_file(path: Path) -> bytes:
     try:
+        if path.stat().st_size > MOST_BYTES:
+            raise UnreadableImage(f"is larger than {MOST_BYTES >> 30} GB")
         return path.read_bytes()
     except OSError as error:
         raise UnreadableImage(f"can't be read: {error.strerror}") from error
 
 
-def decode(content: bytes, flags: int = cv2.IMREAD_ANYCOLOR) -> Pixels:
-    """Upright 8-bit pixels, grey or RGB as the file has them."""
+def decode(content: bytes, flags: int = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) -> Pixels:
+    """Upright pixels, grey or RGB and of 8 or 16 bits, as the file has them."""
     try:
         pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     except cv2.error:  # empty, or over a gigapixel
         pixels = None
     if pixels is None:
         raise UnreadableImage("is not an image, is cut short or has over 2^30 pixels")
+    if pixels.dtype not in DEPTHS:
+        raise UnreadableImage(f"has {pixels.dtype} pixels, where 8 or 16 unsigned bits are needed")
     if pixels.ndim == 2:
         return pixels[..., None]
     return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)

@@ -1,7 +1,6 @@
 """Assigning images to training, validation and test, and remembering it."""
 
 import csv
-import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, write_atomically
 from weftscan.common.settings import IngestSettings
+from weftscan.common.tables import format_table
 from weftscan.data.dataset import SPLITS, Record, Split, class_counts
 
 HISTORY = "split-history.csv"
@@ -23,25 +23,30 @@ def assign_splits(
     settings: IngestSettings,
     seed: int,
 ) -> list[Record]:
-    """Keep the set's `own` splits (by name), then earlier ones (by hash), and deal out the rest."""
-    if "train" not in own.values():  # a lone `test` folder is just where the images lie
-        own = {}
+    """Each group takes the most held-out of its images' `own` splits (by name) and earlier ones.
+
+    Groups with neither are dealt out, and so is training where the set lacks another split.
+    """
     shares: dict[Split, float] = {"val": settings.val, "test": settings.test}
     missing = {split: share for split, share in shares.items() if split not in own.values()}
-    fixed = {name: split for name, split in own.items() if split != "train" or not missing}
-    carvable = [r for r in records if r.name in own and r.name not in fixed]
-    loose = [r for r in records if r.name not in own]
+    given = merge_histories({r.group: own[r.name]} for r in records if r.name in own)
+    earlier = merge_histories({r.group: history[r.sha256]} for r in records if r.sha256 in history)
+    carvable = [r for r in records if given.get(r.group) == "train"]
+    loose = [r for r in records if r.group not in given]
+    dealt = _deal(carvable, missing, earlier, seed) | _deal(loose, shares, earlier, seed)
+    splits = merge_histories([given, earlier, dealt])
+    return [replace(record, split=splits[record.group]) for record in records]
 
-    held = {r.group: fixed[r.name] for r in records if r.name in fixed}
-    dealt = _deal(carvable, missing, history, seed)
-    # A copy of an image whose split is settled goes with it.
-    settled = {r.sha256: split for r in loose if (split := (dealt | held).get(r.group))}
-    dealt = _deal(loose, shares, {**history, **settled}, seed) | dealt
-    return [replace(r, split=fixed.get(r.name) or dealt[r.group]) for r in records]
+
+def leaking_twins(records: list[Record], own: Mapping[str, Split]) -> dict[str, str]:
+    """Images that the set's own splits hold out less than another of their group, with that one."""
+    placed = [record for record in records if record.name in own]
+    kept = {r.group: r.name for r in sorted(placed, key=lambda r: SPLITS.index(own[r.name]))}
+    return {r.name: kept[r.group] for r in placed if own[r.name] != own[kept[r.group]]}
 
 
 def _deal(
-    records: list[Record], held_out: dict[Split, float], history: Mapping[str, Split], seed: int
+    records: list[Record], held_out: dict[Split, float], earlier: Mapping[str, Split], seed: int
 ) -> dict[str, Split]:
     """Each group's split. In each stratum, a new group goes to the split that lacks most."""
     shares: dict[Split, float] = {"train": 1 - sum(held_out.values()), **held_out}
@@ -52,16 +57,14 @@ def _deal(
     for groups in _strata(records):
         trained_on = counts["train"]
         for name, members in groups.items():
-            earlier = [split for r in members if (split := history.get(r.sha256)) in shares]
-            if earlier:
-                result[name] = max(earlier, key=SPLITS.index)
+            if name in earlier:
+                result[name] = earlier[name]
                 counts[result[name]] += len(members)
         total += sum(map(len, groups.values()))
         for name in sorted(groups.keys() - result.keys(), key=lambda g: digest(str(seed), g)):
             lacking = max(shares, key=lambda split: shares[split] * total - counts[split])
-            result[name] = (
-                lacking if counts["train"] > trained_on else "train"
-            )  # or it is never learnt
+            # A stratum's first group is trained on, or its class would never be learnt.
+            result[name] = lacking if counts["train"] > trained_on else "train"
             counts[result[name]] += len(groups[name])
     return result
 
@@ -104,7 +107,7 @@ def merge_histories(histories: Iterable[Mapping[str, Split]]) -> dict[str, Split
 
 
 def format_history(history: Mapping[str, Split]) -> bytes:
-    return _csv([("sha256", "split"), *sorted(history.items())])
+    return format_table([("sha256", "split"), *sorted(history.items())])
 
 
 def write_history(path: Path, history: Mapping[str, Split]) -> None:
@@ -115,10 +118,4 @@ def write_splits(path: Path, records: list[Record]) -> None:
     # "./" keeps a name such as "=1+1.png" the same path, and text to a spreadsheet.
     names = [f"./{r.name}" if r.name[0] in "=+-@\t\r" else r.name for r in records]
     rows = [(name, r.split, r.group) for name, r in zip(names, records, strict=True)]
-    write_atomically(path, _csv([("image", "split", "group"), *rows]))
-
-
-def _csv(rows: list[tuple[str, ...]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    write_atomically(path, format_table([("image", "split", "group"), *rows]))

@@ -48,6 +48,7 @@ def judge(
 def unseen_by_both(dataset: Dataset, *bundles: Bundle) -> list[Record]:
     seen = {sha for b in bundles for sha in (*b.data.trained_on, *b.data.calibrated_on)}
     spoilt = {record.group for record in dataset.records if record.sha256[:16] in seen}
+    spoilt |= {group for sha, group in dataset.info.twins.items() if sha in seen}
     return [record for record in dataset.split("test") if record.group not in spoilt]
 
 

@@ -30,7 +30,7 @@ class Inspection:
         self.has_masks = dataset.info.has_masks and detector.bundle.preprocessing.gives_mask
 
         def inspect(record: Record) -> Outcome:
-            findings = detector.inspect(dataset.pixels(record))
+            findings = detector.inspect(dataset.original(record))  # each model has its own levels
             if self.has_masks and findings.heat is not None:
                 self._heat[record.name] = zlib.compress(findings.heat.data, 1), findings.heat.shape
             return Outcome(record, findings.candidates)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
+from weftscan.data.depth import FULL_RANGE, Levels
 from weftscan.priors.priors import Priors
 
 WEIGHTS = "weights.safetensors"
@@ -20,6 +21,7 @@ class Task(BaseModel):
     channels: int
     has_masks: bool
     priors: Priors
+    levels: Levels = FULL_RANGE  # of 16-bit images
 
 
 class Preprocessing(BaseModel):

@@ -14,6 +14,7 @@ from weftscan.common.parallel import ordered_map
 from weftscan.data import boxes as box_ops
 from weftscan.data import images
 from weftscan.data.arrays import Floats, Mask, Pixels
+from weftscan.data.depth import eight_bit
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.joining import distinct, join_tiles
 from weftscan.inference.regions import fit_to_regions
@@ -70,7 +71,7 @@ class Detector:
     def predict(
         self, image: Source, *, min_score: float | None = None, mask: bool = False
     ) -> Prediction:
-        """Inspect a path, an image file's bytes, or a uint8 array (grey or RGB)."""
+        """Inspect a path, an image file's bytes, or a uint8 or uint16 array (grey or RGB)."""
         thresholds = self.bundle.thresholds
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
@@ -99,7 +100,8 @@ class Detector:
 
     def inspect(self, pixels: Pixels) -> Findings:
         spec, task = self.bundle.preprocessing, self.bundle.task
-        scaled = images.shrink(images.with_channels(pixels, task.channels), spec.scale)
+        plain = images.with_channels(eight_bit(pixels, task.levels), task.channels)
+        scaled = images.shrink(plain, spec.scale)
         height, width = scaled.shape[:2]
         heat_map = np.zeros((height, width), np.uint8) if spec.gives_mask else None
 
@@ -127,10 +129,10 @@ def read_source(source: Source) -> Pixels:
     if isinstance(source, np.ndarray):
         pixels = np.atleast_3d(source)
         is_image = source.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and pixels.size > 0
-        if source.dtype != np.uint8 or not is_image:
+        if source.dtype not in images.DEPTHS or not is_image:
             raise UserError(
-                "An image array must be uint8, (height, width) or (height, width, 3) in RGB. "
-                f"This one is {source.dtype}, {source.shape}."
+                "An image array must be uint8 or uint16, (height, width) or (height, width, 3) in "
+                f"RGB. This one is {source.dtype}, {source.shape}."
             )
         return np.ascontiguousarray(pixels[..., :3])
     try:

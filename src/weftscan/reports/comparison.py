@@ -9,13 +9,14 @@ from weftscan.evaluation.evaluated import Evaluated, Leaderboard
 from weftscan.evaluation.mistakes import Mistake, worst_false_alarms, worst_misses
 from weftscan.evaluation.outcomes import load_outcomes
 from weftscan.reports import wording
-from weftscan.reports.closeups import closeup
 from weftscan.reports.curves import plot_losses, plot_shares
+from weftscan.reports.drawing import LABELLED, PREDICTED, Closeup
 from weftscan.reports.figures import render
 from weftscan.reports.pages import data_uri, jpeg_uri, render_page
 from weftscan.training.record import TrainingRecord
 
 MISTAKES_SHOWN = 8
+CLOSEUP_SIDE = 300
 PIXEL_PLOTS = {
     "precision_recall": ("Pixels: precision and recall", "recall", "precision"),
     "roc": ("Pixels: ROC", "FPR", "TPR"),
@@ -57,9 +58,7 @@ def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
     def gallery(mistakes: list[Mistake]) -> dict[str, Any]:
         shown = []
         for mistake in mistakes[:MISTAKES_SHOWN]:
-            pixels = dataset.pixels(mistake.outcome.record)
-            picture = closeup(pixels, mistake, dataset.info.classes, thresholds.score)
-            shown.append((mistake, jpeg_uri(picture)))
+            shown.append((mistake, _picture(mistake, dataset, thresholds.score)))
         return {"count": len(mistakes), "shown": shown}
 
     return {
@@ -70,6 +69,14 @@ def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
         "misses": gallery(worst_misses(outcomes, thresholds.score)),
         "false_alarms": gallery(worst_false_alarms(outcomes, thresholds.score)),
     }
+
+
+def _picture(mistake: Mistake, dataset: Dataset, threshold: float) -> str:
+    record, found = mistake.outcome.record, mistake.outcome.found.above(threshold)
+    view, classes = Closeup(dataset.pixels(record), mistake.box, CLOSEUP_SIDE), dataset.info.classes
+    view.draw(record.boxes, LABELLED, [classes[label] for label in record.labels])
+    view.draw(found.boxes, PREDICTED, [f"{classes[k]} {score:.2f}" for _, score, k in found])
+    return jpeg_uri(view.picture)
 
 
 def _plot(axes: Axes) -> tuple[str, str]:

@@ -1,11 +1,17 @@
 """Boxes, names and masks drawn on cloth."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Floats, Mask, Pixels
-from weftscan.data.dataset import Sample
+from weftscan.data.arrays import Boxes, Floats, Mask, Pixels
+from weftscan.data.boxes import areas, clip
 from weftscan.data.images import with_channels
+
+if TYPE_CHECKING:  # it would cost `predict` the import of pyarrow
+    from weftscan.data.dataset import Sample
 
 Colour = tuple[int, int, int]
 LABELLED: Colour = (0, 200, 255)
@@ -13,6 +19,7 @@ PREDICTED: Colour = (255, 120, 0)  # with the blue above, apart for the colour-b
 CLEARANCE = 3  # pixels between a box and its frame, which would hide a small defect
 TEXT_HEIGHT = 13
 SHEET_COLUMNS = 8
+LEAST_CLOTH = 128  # pixels shown around even the smallest defect
 
 
 def canvas(pixels: Pixels) -> Pixels:
@@ -24,6 +31,8 @@ def draw_box(picture: Pixels, box: Floats, text: str, colour: Colour, below: boo
     left, top = np.maximum(np.floor(box[:2]) - CLEARANCE, 0).astype(int).tolist()
     right, bottom = np.minimum(np.ceil(box[2:]) + CLEARANCE, [width - 1, height - 1]).astype(int)
     cv2.rectangle(picture, (left, top), (int(right), int(bottom)), colour, 1)
+    if not text:
+        return
     font = cv2.FontFace("sans")
     text_width = cv2.getTextSize((0, 0), text, (0, 0), font, TEXT_HEIGHT)[2] + 4
     tag_height = TEXT_HEIGHT + 3
@@ -35,12 +44,36 @@ def draw_box(picture: Pixels, box: Floats, text: str, colour: Colour, below: boo
     cv2.putText(picture, text, (x + 2, y + TEXT_HEIGHT - 1), (0, 0, 0), font, TEXT_HEIGHT)
 
 
+class Closeup:
+    """The cloth around a box, scaled to a picture whose longer side is `side`."""
+
+    def __init__(self, pixels: Pixels, box: Floats, side: int, surround: float = 1.5) -> None:
+        size = np.array(pixels.shape[1::-1])
+        span = np.minimum(size, round(max(LEAST_CLOTH, surround * (box[2:] - box[:2]).max())))
+        left, top = np.clip((box[:2] + box[2:] - span) / 2, 0, size - span).astype(int)
+        self._place = slice(top, top + span[1]), slice(left, left + span[0])
+        self._zoom = side / span.max()
+        self._size = np.maximum(span * self._zoom, 1).astype(int).tolist()
+        self.picture = canvas(np.atleast_3d(self.cut(pixels)))
+
+    def cut(self, layer: Pixels) -> Pixels:
+        piece = layer[self._place].astype(np.uint8)
+        return cv2.resize(piece, self._size, interpolation=cv2.INTER_AREA)
+
+    def draw(self, boxes: Boxes, colour: Colour, texts: Sequence[str] = ()) -> None:
+        rows, columns = self._place
+        shown = clip((boxes - [columns.start, rows.start] * 2) * self._zoom, *self._size)
+        for index in np.flatnonzero(areas(shown)).tolist():
+            text = texts[index] if texts else ""
+            draw_box(self.picture, shown[index], text, colour, below=colour == PREDICTED)
+
+
 def tint(picture: Pixels, mask: Mask, colour: Colour) -> None:
     marked = mask > 0
     picture[marked] = 0.65 * picture[marked] + 0.35 * np.array(colour)
 
 
-def contact_sheet(samples: list[Sample], classes: list[str]) -> Pixels:
+def contact_sheet(samples: list["Sample"], classes: list[str]) -> Pixels:
     """Crops of one size with their labels, in full rows."""
     cells = []
     for sample in samples:

@@ -9,6 +9,7 @@ from weftscan.common.files import digest, list_files, write_atomically
 from weftscan.common.parallel import ordered_map
 from weftscan.data import images
 from weftscan.data.arrays import Pixels
+from weftscan.data.depth import eight_bit
 from weftscan.inference.detector import Detector, read_source
 from weftscan.inference.result import Prediction
 from weftscan.reports.drawing import PREDICTED, canvas, draw_box, tint
@@ -17,6 +18,7 @@ from weftscan.reports.drawing import PREDICTED, canvas, draw_box, tint
 @dataclass(frozen=True)
 class Job:
     image: Path
+    name: Path  # under its input folder
     mask: Path | None
     drawing: Path | None
 
@@ -35,7 +37,7 @@ def plan_jobs(inputs: list[Path], masks: Path | None, drawings: Path | None) -> 
         for image, name in found:
             mask = masks and masks / name.with_suffix(".png")
             drawing = drawings and drawings / name.with_suffix(".jpg")
-            jobs.setdefault(image.absolute(), Job(image, mask, drawing))
+            jobs.setdefault(image.absolute(), Job(image, name, mask, drawing))
     if masks or drawings:
         _check_targets(list(jobs.values()))
     return list(jobs.values())
@@ -56,7 +58,8 @@ def run_jobs(
         if job.mask and prediction.mask is not None:
             _write(job.mask, prediction.mask)
         if job.drawing:
-            _write(job.drawing, _draw(pixels, prediction, tinted))
+            plain = eight_bit(pixels, detector.bundle.task.levels)
+            _write(job.drawing, _draw(plain, prediction, tinted))
         return replace(prediction, image=str(job.image), mask=None)
 
     return ordered_map(run, jobs, detector.threads)

@@ -34,7 +34,7 @@ def augment(
             writer.add(f"pasted-{number}.png", images.encode(sample.pixels), sample)
             for number, sample in enumerate(paste_rare_defects(dataset, settings.paste, rng))
         ]
-        writer.finish(records, dataset.info)
+        writer.finish(records, dataset.info.model_copy(update={"mask_labels": None, "twins": {}}))
 
         typical = float(np.median(sizes(all_boxes(dataset.split("train"))[0]).max(1)))
         scale = min(1.0, SHEET_SIDE / (3 * typical))

@@ -7,7 +7,7 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.data import images
-from weftscan.data.readers.listing import SYNTHETIC_MARK
+from weftscan.data.readers import SYNTHETIC_MARK
 from weftscan.data.readers.masks import NAMES
 from weftscan.data.synthetic.defects import DEFECTS, photograph
 

@@ -63,7 +63,11 @@ def train(
     if pasted.info.classes != info.classes:
         raise UserError(f"{augmented} was made from another data set. Run `augment` again.")
     task = Task(
-        classes=info.classes, channels=info.channels, has_masks=info.has_masks, priors=priors
+        classes=info.classes,
+        channels=info.channels,
+        has_masks=info.has_masks,
+        priors=priors,
+        levels=info.levels,
     )
     recipe = recipe_for(method_settings, task)
     bundle = Bundle(

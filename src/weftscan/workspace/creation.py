@@ -19,12 +19,13 @@ IGNORED = {
 }
 
 
-def check_place(workspace: Workspace, data: Path | None) -> None:
+def check_place(workspace: Workspace, data: list[Path]) -> None:
     root, elsewhere = workspace.root, "Choose another folder with --workspace."
-    if data and root.resolve().is_relative_to(data.resolve()):
-        raise UserError(
-            f"The workspace {root} lies inside {data}, which is never changed. {elsewhere}"
-        )
+    for folder in data:
+        if root.resolve().is_relative_to(folder.resolve()):
+            raise UserError(
+                f"The workspace {root} lies inside {folder}, which is never changed. {elsewhere}"
+            )
     if root.exists() and not root.is_dir():
         raise UserError(f"{root} is a file. {elsewhere}")
     if workspace.pipeline.exists() and not workspace.exists:

@@ -7,20 +7,22 @@ from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
+from weftscan.data.readers import COMBINED_MARK, prefixes
 from weftscan.workspace.layout import MIRROR, Workspace
 
 
-def version_data(repo: Any, workspace: Workspace, data: Path | None) -> None:
+def version_data(repo: Any, workspace: Workspace, data: list[Path]) -> None:
     """Make the mirror equal to `data`, or take it as it is, and let DVC record it."""
     mirror, record = workspace.mirror, workspace.root / f"{MIRROR}.dvc"
     unfinished = workspace.local / "mirroring"
-    if data and not data.resolve().is_relative_to(mirror.resolve()):
+    inside = [folder for folder in data if folder.resolve().is_relative_to(mirror.resolve())]
+    if data and not inside:
         if mirror.exists() and not unfinished.exists():
             _refuse_unsaved_changes(repo, mirror, record)
         unfinished.touch()
         _copy_changes(data, mirror)
-    elif data and data.resolve() != mirror.resolve():
-        raise UserError(f"{data} is part of {mirror}. Copy it elsewhere to train on it alone.")
+    elif data and [folder.resolve() for folder in data] != [mirror.resolve()]:
+        raise UserError(f"{inside[0]} is in {mirror}, which would be replaced. Copy it elsewhere.")
     elif unfinished.exists():
         raise UserError(f"The copy into {mirror} was interrupted. Run `weftscan run DATA` again.")
     elif not mirror.exists():
@@ -40,13 +42,14 @@ def _refuse_unsaved_changes(repo: Any, mirror: Path, record: Path) -> None:
         )
 
 
-def _copy_changes(data: Path, mirror: Path) -> None:
-    wanted = list_files(data)
+def _copy_changes(data: list[Path], mirror: Path) -> None:
+    roots = prefixes(data)
+    wanted = {at / name: root / name for at, root in roots.items() for name in list_files(root)}
     mirror.mkdir(exist_ok=True)
     for name in set(list_files(mirror)) - set(wanted):
         (mirror / name).unlink()
-    for name in wanted:
-        source, copy = data / name, mirror / name
+    for name, source in wanted.items():
+        copy = mirror / name
         try:
             # By content: a corrected label can keep its size and, once unzipped, its date.
             if not (copy.is_file() and filecmp.cmp(source, copy, shallow=False)):
@@ -55,3 +58,5 @@ def _copy_changes(data: Path, mirror: Path) -> None:
                 shutil.copyfile(source, copy)
         except OSError as error:
             raise UserError(f"{source} can't be copied to {copy}: {error.strerror}.") from error
+    if Path() not in roots:
+        (mirror / COMBINED_MARK).write_text("Each folder here is read as a set of its own.\n")

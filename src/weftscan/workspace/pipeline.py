@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.data.readers import read_folder
+from weftscan.data.readers import read_sources
 from weftscan.methods.common.loading import use_cuda
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.registry.store import URI_VARIABLE, Store
@@ -25,11 +25,11 @@ class StageFailed(Exception):
         self.status = status
 
 
-def run_pipeline(workspace: Workspace, data: Path | None, changes: Changes) -> None:
+def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> None:
     edited = EditedParams(workspace.params, changes | ({"data": MIRROR} if data else {}))
     params = edited.params
     if data:
-        read_folder(data)
+        read_sources(data, params.ingest)
     check_place(workspace, data)
     if params.train.device == "cuda":
         use_cuda("cuda")
@@ -39,7 +39,7 @@ def run_pipeline(workspace: Workspace, data: Path | None, changes: Changes) -> N
 
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
         os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
-    data, workspace = data and data.absolute(), Workspace(workspace.root.resolve())
+    data, workspace = [folder.absolute() for folder in data], Workspace(workspace.root.resolve())
     with _quiet_dvc():
         from dvc.repo import Repo
 

@@ -13,7 +13,7 @@ from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.geometry import View, look, rescale
 from weftscan.data.dataset import Dataset, Record, Sample
 
-CACHE_BYTES = 1 << 30  # of decoded images; a larger set is decoded again as needed
+CACHE_BYTES = 512 << 20  # of decoded images; a larger set is decoded again as needed
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect
 FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
 UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp

@@ -1,76 +1,56 @@
-"""What a reader hands to `ingest`, and what folders' names mean in every format."""
+"""What a reader hands to `ingest`."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-from weftscan.common.errors import UserError
-from weftscan.data.arrays import Pixels
-from weftscan.data.dataset import Sample, Split
-
-SPLIT_NAMES: dict[str, Split] = {
-    "train": "train",
-    "training": "train",
-    "val": "val",
-    "valid": "val",
-    "validation": "val",
-    "test": "test",
-    "testing": "test",
-}
-SYNTHETIC_MARK = "SYNTHETIC.txt"  # the sample generator leaves it, and every score then says so
-GOOD_FOLDER = re.compile(
-    r"(good|normal|ok|clean|no ?defects?|non ?defect(ive)?|defect ?free)( ?(images?|imgs?))?"
-)
+from weftscan.data.dataset import Split
+from weftscan.data.labels import BadLabel, Labels, Size
+from weftscan.data.readers.names import split_of
 
 
-class BadLabel(Exception):
-    """A label that can't be trusted. Its image is left out, and never taken as good cloth."""
-
-    def __init__(self, file: Path, problem: str) -> None:
-        super().__init__(problem)
-        self.file = file
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     image: Path  # relative to the data folder
     split: Split | None  # the set's own
-    label: Callable[[Pixels], Sample]  # labels often depend on the image's size
+    read: Callable[[Size], Labels]  # called once the image is decoded, on some thread
+    embedded: Callable[[], bytes] | None = None  # where the image is no file of its own
 
 
 @dataclass
 class Listing:
-    name_classes: Callable[[int], list[str]]  # given the highest label that was read
-    has_masks: bool
     entries: list[Entry] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
+    passed_over: set[Path] = field(default_factory=set)  # pictures that are no unlabelled cloth
 
+    def add(self, image: Path, read: Callable[[Size], Labels], split: Split | None = None) -> None:
+        self.entries.append(Entry(image, split or split_of(image), read))
 
-def words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", name.lower())
+    def add_good(self, image: Path) -> None:
+        self.add(image, partial(Labels, image))
 
+    def add_unusable(self, image: Path, file: Path, problem: str) -> None:
+        def refuse(_: Size) -> NoReturn:
+            raise BadLabel(file, problem)
 
-def tidy(name: str) -> str:
-    """A class's name, whatever kind of space it was typed with."""
-    return " ".join(name.split())
+        self.add(image, refuse)
 
-
-def split_of(path: Path) -> Split | None:
-    """The split that the nearest folder names: `train`, `val2017`, `test_images`."""
-    for folder in reversed(path.parent.parts):
-        named = {SPLIT_NAMES[word] for word in words(folder) if word in SPLIT_NAMES}
-        if len(named) == 1:
-            return named.pop()
-    return None
-
-
-def in_good_folder(path: Path) -> bool:
-    return any(GOOD_FOLDER.fullmatch(" ".join(words(folder))) for folder in path.parent.parts)
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        return path.read_text("utf-8-sig").strip().splitlines()
-    except UnicodeError as error:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    def attach(
+        self,
+        file: Path,
+        named: str,
+        candidates: list[Path],
+        read: Callable[[Size], Labels],
+        split: Split | None = None,
+    ) -> None:
+        """Give the labels in `file` to the image that they name, if just one fits."""
+        if len(candidates) == 1:
+            self.add(candidates[0], read, split)
+        elif not candidates:
+            self.problems.append((file, f"has no image {named}".strip()))
+        else:
+            fits = " and ".join(image.as_posix() for image in candidates[:2])
+            for image in candidates:
+                self.add_unusable(image, file, f"fits both {fits}")

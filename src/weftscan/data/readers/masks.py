@@ -2,122 +2,123 @@
 
 import re
 from collections import defaultdict
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 
-import cv2
-import numpy as np
+from weftscan.common.settings import IngestSettings
+from weftscan.data.arrays import Flags
+from weftscan.data.labels import BadLabel, Labels, Size
+from weftscan.data.readers import names
+from weftscan.data.readers.folder import Folder, Pictures, nearest
+from weftscan.data.readers.listing import Listing
+from weftscan.data.readers.mask_files import ONE_CLASS, read_mask
 
-from weftscan.common.errors import UserError
-from weftscan.data import images
-from weftscan.data.arrays import Mask, Pixels
-from weftscan.data.boxes import boxes_from_mask
-from weftscan.data.dataset import Sample
-from weftscan.data.readers.listing import (
-    BadLabel,
-    Entry,
-    Listing,
-    in_good_folder,
-    read_lines,
-    split_of,
-    tidy,
-    words,
-)
-
-MASK_FOLDER_WORDS = {"mask", "masks", "gt", "truth", "groundtruth", "annotations", "annotated"}
 MASK_SUFFIX = re.compile(r"[_\-. ](mask|gt)[_-]?\d*$", re.IGNORECASE)
-DEFECT_FOLDER_WORDS = {"defect", "defects", "defective", "bad", "ng"}
+PART_NUMBER = re.compile(r"_\d+$")
 NAMES = "classes.txt"
-HIGHEST_CLASS_INDEX = 63  # a mask with brighter pixels is a picture of one class
+# Folders that sort cloth by where it came from, and not by what is wrong with it.
+ORIGIN_WORDS = {"roll", "lot", "batch", "set", "data", "dataset", "camera", "cam", "old", "new"}
 
 
-def read(root: Path, files: list[Path]) -> Listing | None:
-    pictures = [path for path in files if images.is_image(path)]
-    cloth = [path for path in pictures if not _is_mask(path)]
-    paired, orphans = _pair(cloth, [path for path in pictures if _is_mask(path)])
-    if not paired:
-        return None
-    listing = Listing(partial(_name_classes, root), has_masks=True, problems=orphans)
-    for image in cloth:
-        if image in paired or in_good_folder(image):
-            label = partial(_label, root, image, paired.get(image, []))
-            listing.entries.append(Entry(image, split_of(image), label))
+def read(folder: Folder, settings: IngestSettings) -> Listing:
+    listing, paired = Listing(), defaultdict(list)
+    masks = [path for path in folder.images if _is_mask(path)]
+    listing.passed_over = set(masks)
+    cloth = Pictures(path for path in folder.images if path not in listing.passed_over)
+    for mask in masks:
+        stems = (mask.stem, MASK_SUFFIX.sub("", mask.stem), PART_NUMBER.sub("", mask.stem))
+        found = next(filter(None, (cloth.beside(mask, stem) for stem in stems)), [])
+        if len(found) == 1:
+            paired[found[0]].append(mask)
         else:
-            listing.problems.append((image, "has no mask; good cloth goes in a folder `good`"))
+            listing.attach(mask, "", found, partial(Labels, mask))
+    reader = _Reader(folder, paired, settings)
+    for image in paired:
+        listing.add(image, partial(reader.labels, image))
     return listing
 
 
-def _name_classes(root: Path, highest: int) -> list[str]:
-    if (root / NAMES).exists():
-        names = list(map(tidy, read_lines(root / NAMES)))
-        if names and words(names[0]) == ["background"]:
-            del names[0]
-        if len(set(names) - {""}) != len(names) or len(names) <= highest:
-            raise UserError(
-                f"{root / NAMES} must name the masks' values 1 to {highest + 1}, "
-                "one on each line and each differently."
-            )
-        return names
-    return ["defect"] if highest < 1 else [str(value) for value in range(1, highest + 2)]
-
-
-def _folder_words(path: Path) -> set[str]:
-    return set(words(path.parent.as_posix()))
-
-
 def _is_mask(path: Path) -> bool:
-    return bool(MASK_SUFFIX.search(path.stem) or _folder_words(path) & MASK_FOLDER_WORDS)
+    kinds = [set(names.words(folder)) for folder in path.parts[:-1]]
+    # `annotated image` holds masks, but `annotated/images` holds cloth.
+    said = [own for own in kinds if own & names.KIND_WORDS]
+    in_folder = bool(said) and bool(said[-1] & (names.MASK_WORDS | names.LABEL_WORDS))
+    return in_folder or bool(MASK_SUFFIX.search(path.stem))
 
 
-def _pair(
-    cloth: list[Path], masks: list[Path]
-) -> tuple[dict[Path, list[Path]], list[tuple[Path, str]]]:
-    """Give each mask to the image of its name that shares most folder names with it."""
-    by_name = defaultdict(list)
-    for image in cloth:
-        by_name[image.stem.lower()].append(image)
-    paired, orphans = defaultdict(list), []
-    for mask in masks:
-        kinship = {
-            image: (
-                len(set(image.parent.parts) & set(mask.parent.parts)),
-                not in_good_folder(image),
-            )
-            for image in by_name[MASK_SUFFIX.sub("", mask.stem).lower()]
-        }
-        closest = [image for image, kin in kinship.items() if kin == max(kinship.values())]
-        if len(closest) == 1:
-            paired[closest[0]].append(mask)
-        else:
-            fits = " and ".join(image.as_posix() for image in closest)
-            orphans.append((mask, f"fits both {fits}" if closest else "has no image"))
-    return paired, orphans
+class _Reader:
+    def __init__(
+        self, folder: Folder, paired: dict[Path, list[Path]], settings: IngestSettings
+    ) -> None:
+        self._folder = folder
+        self._paired = paired
+        self._mode = settings.mask_classes
+        homes = {own[0].parent: own[0] for own in paired.values()}
+        holders = {above for mask in homes.values() for above in mask.parents}
+        lists = [path for path in folder.files if path.name.lower() == NAMES]
+        self._lists = {home: nearest(mask, lists, holders) for home, mask in homes.items()}
+        self._names = {file: self._read_names(file) for file in {*self._lists.values()} if file}
+        folders = {_class_folder(image) for image in paired if not names.in_good_folder(image)}
+        self._by_folder = len(folders) > 1 and all(map(_may_be_class, folders))
 
-
-def _label(root: Path, image: Path, files: list[Path], pixels: Pixels) -> Sample:
-    height, width = pixels.shape[:2]
-    mask = np.zeros((height, width), np.uint8)
-    for file in files:
-        try:
-            part = _decode_mask(images.read_file(root / file))
-        except images.UnreadableImage as error:
-            raise BadLabel(file, str(error)) from error
-        if part.shape != mask.shape:
-            size = f"{part.shape[1]} x {part.shape[0]}"
-            raise BadLabel(file, f"is {size}, but {image.name} is {width} x {height}")
-        mask = np.maximum(mask, part)
-    if in_good_folder(image):
-        if mask.any():
+    def labels(self, image: Path, size: Size) -> Labels:
+        files, areas = self._paired[image], dict[str, Flags]()
+        for file in files:
+            for key, marked in read_mask(self._folder, file, size).items():
+                name = self._name(key, image, file)
+                areas[name] = areas[name] | marked if name in areas else marked
+        if areas and names.in_good_folder(image):
             raise BadLabel(image, f"is filed as good, but {files[0].name} marks a defect")
-    elif not mask.any() and _folder_words(image) & DEFECT_FOLDER_WORDS:
-        raise BadLabel(image, f"is filed as defective, but its mask {files[0].name} is empty")
-    return Sample(pixels, *boxes_from_mask(mask), mask)
+        by_class = self._by_folder and not names.in_good_folder(image)
+        if not areas and (by_class or names.is_filed_defective(image)):
+            raise BadLabel(image, f"is filed as defective, but its mask {files[0].name} is empty")
+        labels = Labels(files[0], size)
+        for name, marked in areas.items():
+            labels.add_regions(name, marked)
+        return labels
+
+    def _name(self, key: str, image: Path, mask: Path) -> str:
+        source = self._lists.get(mask.parent)
+        listed = self._names[source] if source else []
+        if self._mode == "one":
+            return ONE_CLASS
+        is_numbered = key.isdecimal() and (bool(listed) or key != "1" or self._has_several)
+        if self._mode == "folder" or (self._mode == "auto" and self._by_folder and not is_numbered):
+            return _class_folder(image) or ONE_CLASS
+        if listed and (key.isdecimal() or key == ONE_CLASS or len(listed) == 1):
+            number = int(key) if key.isdecimal() else 1
+            if number > len(listed) or (key == ONE_CLASS and len(listed) > 1):
+                raise BadLabel(
+                    mask, f"must hold the numbers 1 to {len(listed)} that {source} names"
+                )
+            return listed[number - 1]
+        return key if key != ONE_CLASS and self._has_several else ONE_CLASS
+
+    @cached_property
+    def _has_several(self) -> bool:
+        """Or else 0/1, 0/255 and red on black are all the same mask."""
+        seen = set()
+        for file in (file for files in self._paired.values() for file in files):
+            with suppress(BadLabel):  # it is reported with its image
+                seen |= read_mask(self._folder, file, None).keys() - {ONE_CLASS}
+            if len(seen) > 1:
+                return True
+        return False
+
+    def _read_names(self, file: Path) -> list[str]:
+        listed = "\n".join(self._folder.lines(file)).strip().splitlines()
+        return listed[1:] if listed and names.words(listed[0]) == ("background",) else listed
 
 
-def _decode_mask(content: bytes) -> Mask:
-    layers = images.decode(content, cv2.IMREAD_UNCHANGED)
-    on_transparent_ground = layers.shape[2] == 4 and not layers[..., 3].all()
-    values = layers[..., 3] if on_transparent_ground else layers[..., :3].max(axis=2)
-    if values.max() <= HIGHEST_CLASS_INDEX:
-        return np.asarray(values.round(), np.uint8)
-    return np.asarray(values > values.max() / 2, np.uint8)  # the middle of a soft edge
+def _class_folder(image: Path) -> str:
+    telling = (
+        f for f in reversed(image.parts[:-1]) if not (names.is_kind_name(f) or names.split_named(f))
+    )
+    return next(telling, "")
+
+
+def _may_be_class(folder: str) -> bool:
+    own = set(names.words(folder))
+    plain = ORIGIN_WORDS | names.DEFECT_WORDS
+    return bool(own) and not own & plain and not re.search(r"\d", folder)

@@ -1,0 +1,37 @@
+"""Which images must share a split: copies, and those that the user's pattern puts together."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from weftscan.common.errors import UserError
+from weftscan.data.arrays import Integers
+from weftscan.data.copies import connect, copy_pairs
+from weftscan.data.dataset import Record
+
+
+def group_records(
+    records: list[Record], signatures: list[bytes | None], pattern: re.Pattern[str] | None
+) -> list[Record]:
+    """A group is named after the first of its images' hashes."""
+    pairs = [copy_pairs(signatures), _equal(record.sha256 for record in records)]
+    if pattern:
+        matches = [pattern.search(record.name) for record in records]
+        if not any(matches):
+            raise UserError(
+                f"ingest.group_by: `{pattern.pattern}` matches no image's path, such as "
+                f"{records[0].name}."
+            )
+        pairs.append(_equal(match and (match.groups() or match[0]) for match in matches))
+    numbers = connect(len(records), np.concatenate(pairs)).tolist()
+    hashes = (record.sha256[:16] for record in records)
+    names = dict(sorted(zip(numbers, hashes, strict=True), reverse=True))
+    return [replace(r, group=names[number]) for r, number in zip(records, numbers, strict=True)]
+
+
+def _equal(keys: Iterable[Hashable]) -> Integers:
+    first: dict[Hashable, int] = {}
+    pairs = [(first.setdefault(key, index), index) for index, key in enumerate(keys) if key]
+    return np.array(pairs, int).reshape(-1, 2)
