@@ -145,6 +145,16 @@ register:
     recall_tolerance: 0.1  # the recall that any one class may lose,
     class_examples: 10  # if it has this many test defects
 
+grade:  # the buyer's rules, for `weftscan roll` and `weftscan grade`
+  units: metric  # 75, 150 and 230 mm, and at most 4 points a metre; imperial has 3, 6 and 9 in, and yards
+  limit: 40  # points
+  limit_per: 100 yd2  # or 100 m2
+  holes: [hole, 破洞]  # in any letter case
+  every_hole_4: false  # or else one up to 25 mm (1 in) scores 2
+  # A roll's threshold is raised until false points should stay under this share of the limit,
+  false_share: 0.05
+  most_lost: 0.1  # unless that loses more than this share of the defects that validation found
+
 kubeflow:  # read when the pipeline is compiled; every other section, at each run
   cpu_image: weftscan:0.1.0-cpu  # `make push` prints both names
   cuda_image: weftscan:0.1.0-cuda

@@ -1,9 +1,11 @@
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from servers import mlflow_with_s3
 
 from weftscan.params import load_params
@@ -50,3 +52,22 @@ def prepared(tmp_path_factory, params):
 def stack(tmp_path_factory):
     with mlflow_with_s3(tmp_path_factory.mktemp("servers")) as started:
         yield started
+
+
+@pytest.fixture
+def open_page():
+    """Opens a file in headless Chromium, and fails if the page asks for anything outside it."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
+
+        def open_file(path):
+            page.goto(path.as_uri())
+            return page
+
+        yield open_file
+    assert len([url for url in asked if not url.startswith("data:")]) == 1

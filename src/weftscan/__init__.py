@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from weftscan.common.errors import UserError
@@ -10,8 +11,10 @@ from weftscan.common.errors import UserError
 if TYPE_CHECKING:
     from weftscan.common.settings import Device
     from weftscan.inference.detector import Detector
+    from weftscan.rolls.camera import Camera
+    from weftscan.rolls.inspector import RollInspector
 
-__all__ = ["UserError", "__version__", "load"]
+__all__ = ["UserError", "__version__", "load", "start_roll"]
 __version__ = "0.1.0"
 
 # These libraries report usage, or call home, unless they are told not to before their import.
@@ -31,3 +34,18 @@ def load(
     from weftscan.workspace.models import open_detector  # keeps `import weftscan` instant
 
     return open_detector(str(model), workspace, device)
+
+
+def start_roll(
+    detector: Detector,
+    camera: Camera,
+    *,
+    workspace: str | os.PathLike[str] = ".",
+    threshold: float | None = None,
+) -> RollInspector:
+    """An inspector for a camera loop to feed, with the workspace's grading rules."""
+    from weftscan.rolls.inspector import RollInspector
+    from weftscan.workspace.edits import rules_of
+    from weftscan.workspace.layout import Workspace
+
+    return RollInspector(detector, camera, rules_of(Workspace(Path(workspace)), []), threshold)

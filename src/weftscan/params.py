@@ -33,6 +33,7 @@ class Params(settings.Section):
     evaluate: settings.EvaluateSettings
     compare: settings.CompareSettings
     registration: settings.RegisterSettings = Field(alias="register")  # classes have a `register`
+    grade: settings.GradeSettings
     kubeflow: settings.KubeflowSettings
     by_method: dict[str, settings.MethodSettings]
 

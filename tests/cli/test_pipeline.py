@@ -9,7 +9,6 @@ import subprocess
 import pytest
 from helpers import CHECKOUT, call, json_lines, snapshot, write_text
 from mlflow import MlflowClient
-from playwright.sync_api import sync_playwright
 from servers import free_port
 
 import weftscan
@@ -17,7 +16,6 @@ from weftscan.params import read_yaml
 from weftscan.steps.sample import sample
 
 HOSTILE = "<b>破洞</b> $x^$"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 class Run:
@@ -145,19 +143,13 @@ def test_one_unreadable_file_does_not_stop_the_rest(run, tmp_path):
     assert "broken.jpg" in done.stderr
 
 
-@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH")
-def test_the_report_stands_alone_and_keeps_names_as_text(run):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.set_content((run.root / "outputs/registration/report.html").read_text("utf-8"))
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert HOSTILE in page.locator("table.confusion").first.inner_text()
-        assert "Version 1 of weftscan is the champion" in page.locator(".decision").inner_text()
+def test_the_report_stands_alone_and_keeps_names_as_text(run, open_page):
+    page = open_page(run.root / "outputs/registration/report.html")
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert HOSTILE in page.locator("table.confusion").first.inner_text()
+    assert "Version 1 of weftscan is the champion" in page.locator(".decision").inner_text()
     assert len(widths) >= 3
     assert all(widths)
-    assert all(url.startswith("data:") for url in requests)
 
 
 @pytest.mark.slow

@@ -74,7 +74,7 @@ def test_a_fresh_clone_gets_the_data_and_the_models(pushed, tmp_path):
         assert snapshot(tmp_path / part) == snapshot(pushed.root / part) != {}
     again = call("weftscan", "run", cwd=tmp_path).stderr
     assert "train weftnet" not in again
-    assert "verify = true" in (tmp_path / ".dvc/config").read_text()
+    assert "verify = True" in (tmp_path / ".dvc/config").read_text()
 
 
 def test_a_method_without_its_gpu_fails_the_run_and_alone_is_redone(cluster, capfd):

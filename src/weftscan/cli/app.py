@@ -8,14 +8,16 @@ from typing import Annotated
 import typer
 
 from weftscan import __version__
-from weftscan.cli import models, predict, run, steps
+from weftscan.cli import models, predict, rolls, run, steps
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (run.run, predict.predict, models.models, models.promote, models.rollback):
+for command in (run.run, predict.predict, rolls.roll, rolls.grade):
     app.command()(command)
+for action in (models.models, models.promote, models.rollback):
+    app.command(rich_help_panel="Registered models")(action)
 for step in steps.STEPS:
     app.command(rich_help_panel="Single steps")(step)
 

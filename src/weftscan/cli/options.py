@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -13,3 +13,7 @@ SetOption = Annotated[
 OutOption = Annotated[Path, Option("--out", metavar="DIR", help="A new folder for the output.")]
 DatasetOption = Annotated[Path, Option("--dataset", metavar="DIR", help="From `ingest`.")]
 HERE = Path()
+ModelOption = Annotated[
+    str, Option(metavar="REF", help="A bundle folder, method, version, alias or models:/ URI.")
+]
+DeviceOption = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run.")]

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import weftscan
-from weftscan.cli.options import HERE, JsonOption, WorkspaceOption
+from weftscan.cli.options import HERE, DeviceOption, JsonOption, ModelOption, WorkspaceOption
 from weftscan.cli.output import print_json, print_table, wants_json
 from weftscan.common.console import Progress, note
 from weftscan.common.errors import UserError
@@ -15,9 +15,7 @@ from weftscan.common.errors import UserError
 def predict(
     inputs: Annotated[list[Path], Argument(metavar="IMAGE_OR_FOLDER...")],
     workspace: WorkspaceOption = HERE,
-    model: Annotated[
-        str, Option(metavar="REF", help="A bundle folder, method, version, alias or models:/ URI.")
-    ] = "champion",
+    model: ModelOption = "champion",
     min_score: Annotated[
         float | None,
         Option(min=0, max=1, metavar="S", help="List candidates from this score; verdicts stay."),
@@ -31,7 +29,7 @@ def predict(
         Option("--format", help="Write the images and their defects as labels, to --out."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder for --format.")] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run.")] = "auto",
+    device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Find defects. Exits 1 if some images could not be read, and 2 if none could."""

@@ -26,13 +26,20 @@ def _params(assignments: list[str] | None) -> "Params":
     return EditedParams(WORKSPACE.own_params, changes_from_flags(assignments or [])).params
 
 
-def sample(out: OutOption, changes: SetOption = None, as_json: JsonOption = False) -> None:
+def sample(
+    out: OutOption,
+    frames: Annotated[
+        int | None, Option(min=1, metavar="N", help="Make N frames of a roll instead.")
+    ] = None,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Generate labelled synthetic cloth."""
-    from weftscan.steps.sample import sample
+    from weftscan.steps.sample import sample, sample_roll
 
     params = _params(changes)
-    sample(out, params.sample.images, params.seed)
-    print_result({"images": params.sample.images, "synthetic": True}, as_json)
+    (sample_roll if frames else sample)(out, frames or params.sample.images, params.seed)
+    print_result({"images": frames or params.sample.images, "synthetic": True}, as_json)
 
 
 def ingest(

@@ -128,6 +128,16 @@ class RegisterSettings(Section):
     gate: GateSettings
 
 
+class GradeSettings(Section):
+    units: Literal["metric", "imperial"]
+    limit: PositiveFloat
+    limit_per: Literal["100 yd2", "100 m2"]
+    holes: list[ClassName]
+    every_hole_4: bool
+    false_share: Annotated[float, Field(gt=0, le=1)]
+    most_lost: Share
+
+
 Quantity = Annotated[str, Field(pattern=r"^\d+(Mi|Gi)$")]
 
 

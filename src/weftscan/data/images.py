@@ -48,10 +48,11 @@ def decode(content: bytes, flags: int = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPT
     return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
 
 
-def encode(pixels: Pixels, suffix: str = ".png") -> bytes:
+def encode(pixels: Pixels, suffix: str = ".png", quality: int = 95) -> bytes:
     if pixels.ndim == 3 and pixels.shape[2] == 3:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(suffix, pixels)[1].tobytes()
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else []
+    return cv2.imencode(suffix, pixels, options)[1].tobytes()
 
 
 def is_grey(pixels: Pixels) -> bool:

@@ -6,11 +6,15 @@ import numpy as np
 
 from weftscan.common.settings import EvaluateSettings
 from weftscan.data.arrays import Floats
+from weftscan.data.boxes import intersections
 from weftscan.evaluation.matching import Outcome, coco_hits
 from weftscan.evaluation.outcomes import Inspection
 from weftscan.evaluation.pixels import MASK_THRESHOLDS, dice
+from weftscan.inference.bundle import Evidence, FalseAlarm
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.inference.result import Detections
+
+MOST_EVIDENCE = 1000  # scores of each kind that a bundle keeps
 
 
 def calibrate_score(outcomes: list[Outcome], settings: EvaluateSettings) -> tuple[float, str]:
@@ -49,6 +53,28 @@ def best_f1_threshold(outcomes: list[Outcome], match_iou: float) -> float:
     f1 = 2 * right / (np.arange(1, len(scores) + 1) + defects)
     best = (f1 * (scores > next_scores)).argmax()  # no threshold parts equal scores
     return float(scores[best] + next_scores[best]) / 2
+
+
+def gather_evidence(outcomes: list[Outcome], classes: list[str]) -> Evidence:
+    good = [outcome for outcome in outcomes if outcome.record.is_good]
+    alarms = [
+        FalseAlarm(
+            round(score, 4),
+            classes[label],
+            *(round(side, 1) for side in (box[2:] - box[:2]).tolist()),
+        )
+        for outcome in good
+        for box, score, label in outcome.found
+    ]
+    touching = (
+        (intersections(o.record.boxes, o.found.boxes) > 0) * o.found.scores for o in outcomes
+    )
+    scores = [round(best, 4) for own in touching for best in own.max(1, initial=0).tolist()]
+    return Evidence(
+        good_megapixels=sum(o.record.width * o.record.height for o in good) / 1e6,
+        false_alarms=sorted(alarms, reverse=True)[:MOST_EVIDENCE],
+        defect_scores=sorted(scores, reverse=True)[:: len(scores) // MOST_EVIDENCE + 1],
+    )
 
 
 def calibrate_mask(inspection: Inspection, score: float) -> float:

@@ -1,7 +1,7 @@
 """A model bundle: a folder with weights, the exported graph and `bundle.json`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -35,10 +35,26 @@ class Preprocessing(BaseModel):
     gives_mask: bool
 
 
+class FalseAlarm(NamedTuple):
+    score: float
+    label: str
+    width: float
+    height: float
+
+
+class Evidence(BaseModel):
+    """What validation showed, from which a roll's threshold is chosen. Lists are best first."""
+
+    good_megapixels: float = 0.0
+    false_alarms: list[FalseAlarm] = []  # the candidates on that good cloth
+    defect_scores: list[float] = []  # each defect's best candidate's, or 0
+
+
 class Thresholds(BaseModel):
     score: float  # a detection at or above it is a defect
     mask: float = 0.5
     rule: str  # how it was chosen, in words
+    evidence: Evidence = Evidence()
 
 
 class DataSeen(BaseModel):

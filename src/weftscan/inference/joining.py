@@ -88,7 +88,7 @@ def _join_pieces(pieces: Detections, cut: Flags, reach: int) -> Detections:
             outgrows = box_ops.sizes(_union(box, others.boxes)).max(1) > reach
             open_ended = cut[member] | cut[near] | (long[member] & outgrows)
             strong = others.scores >= PIECE_SCORE_SHARE * pieces.scores[leader]
-            joins = alike & strong & open_ended & _in_line(box, others.boxes)
+            joins = alike & strong & open_ended & in_line(box, others.boxes)
             inside = box_ops.intersections(box, others.boxes)[0] / box_ops.areas(others.boxes)
             repeats = alike & ((overlap > SAME_IOU) | (inside > INSIDE_SHARE))
             free[near[joins | repeats | (overlap > RIVAL_IOU)]] = False
@@ -101,7 +101,7 @@ def _union(box: Boxes, others: Boxes) -> Boxes:
     return np.hstack([np.minimum(box[:, :2], others[:, :2]), np.maximum(box[:, 2:], others[:, 2:])])
 
 
-def _in_line(box: Boxes, others: Boxes) -> Flags:
+def in_line(box: Boxes, others: Boxes) -> Flags:
     """One continues the other, as opposed to crossing it or running beside it."""
     shared = box_ops.overlaps(box, others)[0]  # (others, 2), like all below: for x and for y
     wider = np.maximum(box_ops.sizes(box), box_ops.sizes(others))

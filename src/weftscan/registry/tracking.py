@@ -64,7 +64,9 @@ def _track_method(
     training = TrainingRecord.load(method.folder)
     params = {
         **method.bundle.settings,
-        **method.bundle.model_dump(include={"preprocessing", "thresholds"}),
+        **method.bundle.model_dump(
+            include={"preprocessing", "thresholds"}, exclude={"thresholds": {"evidence"}}
+        ),
         **training.model_dump(include={"steps", "hardware"}),
     }
     curves = [

@@ -13,7 +13,7 @@ from weftscan.common.files import output_folder, write_json
 from weftscan.common.settings import Device, EvaluateSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.evaluation.calibration import calibrate_mask, calibrate_score
+from weftscan.evaluation.calibration import calibrate_mask, calibrate_score, gather_evidence
 from weftscan.evaluation.evaluated import BUNDLE
 from weftscan.evaluation.measures import score_split
 from weftscan.evaluation.outcomes import Inspection, save_outcomes
@@ -48,7 +48,8 @@ def evaluate(
     speed = sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started)
 
     score, rule = calibrate_score(inspection.split("val"), settings)
-    thresholds = Thresholds(score=score, rule=rule)
+    evidence = gather_evidence(inspection.split("val"), dataset.info.classes)
+    thresholds = Thresholds(score=score, rule=rule, evidence=evidence)
     if inspection.has_masks:
         thresholds.mask = calibrate_mask(inspection, score)
     splits = {}

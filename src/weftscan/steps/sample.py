@@ -6,12 +6,15 @@ import numpy as np
 
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
+from weftscan.common.tables import format_table
 from weftscan.data import images
 from weftscan.data.readers import SYNTHETIC_MARK
 from weftscan.data.readers.masks import NAMES
 from weftscan.data.synthetic.defects import DEFECTS, photograph
+from weftscan.data.synthetic.roll import SyntheticRoll
 
 HEIGHT, WIDTH = 256, 320
+ROLL_WIDTH = 1024
 DEFECTS_PER_IMAGE = (1, 2, 0)  # in turn
 
 
@@ -31,3 +34,18 @@ def sample(out: Path, count: int, seed: int) -> None:
             "Generated cloth. Its scores say nothing of real cloth.\n"
         )
     note(f"sample: {count} images of synthetic cloth")
+
+
+def sample_roll(out: Path, frames: int, seed: int) -> None:
+    """Frames of a roll, and `truth.csv` with its defects in pixels."""
+    roll = SyntheticRoll(frames, ROLL_WIDTH, HEIGHT, seed)
+    with output_folder(out, "sample") as folder:
+        for number in range(frames):
+            (folder / f"frame{number + 1}.jpg").write_bytes(
+                images.encode(roll.frame(number), ".jpg")
+            )
+        truth = ([flaw.name, *flaw.box.tolist()] for flaw in roll.flaws)
+        (folder / "truth.csv").write_bytes(
+            format_table([["label", "x1", "y1", "x2", "y2"], *truth])
+        )
+    note(f"sample: {frames} frames of a synthetic roll, with {len(roll.flaws)} defects")

@@ -11,8 +11,10 @@ from ruamel.yaml.error import YAMLError
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
+from weftscan.common.settings import GradeSettings
 from weftscan.methods import METHODS
 from weftscan.params import DEFAULTS, Params, parse_params, read_yaml
+from weftscan.workspace.layout import Workspace
 
 Changes = dict[str, Any]  # by dotted key
 
@@ -40,6 +42,13 @@ def changes_from_flags(
     if changes.get("train.weights"):  # stages run in the workspace, not where the flag was typed
         changes["train.weights"] = str(Path(str(changes["train.weights"])).expanduser().absolute())
     return changes
+
+
+def rules_of(workspace: Workspace, assignments: list[str]) -> GradeSettings:
+    """The workspace's, or else the defaults, which a mistyped folder must not lead to."""
+    if workspace.root != Path() and not workspace.exists:
+        raise UserError(f"{workspace.root} is no workspace. Leave it out for the default rules.")
+    return EditedParams(workspace.own_params, changes_from_flags(assignments)).params.grade
 
 
 class EditedParams:

@@ -25,25 +25,27 @@ MODEL_URI = re.compile(r"models:/(?P<name>\w[\w.-]*)[@/](?P<reference>[\w-]+)")
 
 
 def open_detector(reference: str, workspace: str | os.PathLike[str], device: Device) -> Detector:
-    return open_bundle(find_bundle(reference, Workspace(Path(workspace))), device)
+    return open_bundle(find_bundle(reference, Workspace(Path(workspace)))[0], device)
 
 
-def find_bundle(reference: str, workspace: Workspace) -> Path:
+def find_bundle(reference: str, workspace: Workspace) -> tuple[Path, str]:
+    """The folder, and what to call it in a report."""
     name = None
     if uri := MODEL_URI.fullmatch(reference):
         name, reference = uri["name"], uri["reference"]
     elif reference.startswith("models:"):
         raise UserError(f"{reference} must read models:/NAME@ALIAS or models:/NAME/VERSION.")
     elif (Path(reference) / Bundle.FILE).exists() or os.sep in reference:
-        return Path(reference)
+        return Path(reference), "a bundle folder"
     elif reference in METHODS:
         bundle = workspace.evaluated(reference) / "bundle"
         if not bundle.exists():
             raise UserError(f"{bundle} does not exist. Run `weftscan run --methods {reference}`.")
-        return bundle
+        return bundle, f"the workspace's latest {reference}"
     cache = workspace.local / "models" if workspace.exists else _user_cache()
     with registered_model(workspace, name) as model:
-        return model.fetch(model.find(reference), cache)
+        version = model.find(reference)
+        return model.fetch(version, cache), f"{model.name} version {version.version}"
 
 
 @contextmanager

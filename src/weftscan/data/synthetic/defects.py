@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Floats
+from weftscan.data.arrays import Floats, Pixels
 from weftscan.data.boxes import boxes_from_mask
 from weftscan.data.dataset import Sample
 from weftscan.data.synthetic.cloth import weave
@@ -68,5 +68,10 @@ def photograph(height: int, width: int, labels: list[int], rng: np.random.Genera
         if not cv2.dilate(mask, np.ones((17, 17), np.uint8))[coverage > 0].any():
             cloth *= 1 + coverage[..., None] * (factor - 1)
             mask[coverage >= 0.5] = label + 1
-    seen = cv2.GaussianBlur(cloth, (3, 3), 0.6) + rng.normal(0, 2.5, (height, width, 1))
-    return Sample(seen.clip(0, 255).astype(np.uint8), *boxes_from_mask(mask), mask)
+    return Sample(expose(cloth, rng), *boxes_from_mask(mask), mask)
+
+
+def expose(cloth: Floats, rng: np.random.Generator) -> Pixels:
+    """As a camera sees it."""
+    seen = cv2.GaussianBlur(cloth, (3, 3), 0.6) + rng.normal(0, 2.5, (*cloth.shape[:2], 1))
+    return np.asarray(seen.clip(0, 255), np.uint8)

@@ -1,0 +1,58 @@
+"""A generated roll, one frame at a time, with known defects."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from weftscan.data.arrays import Floats, Pixels
+from weftscan.data.boxes import region_boxes
+from weftscan.data.synthetic.cloth import weave
+from weftscan.data.synthetic.defects import DEFECTS, expose
+
+PATCH = 256  # rows and columns that a defect is drawn in
+YARN_FRAMES = 3
+
+
+class Flaw(NamedTuple):
+    name: str
+    left: int
+    top: int
+    coverage: Floats
+    factor: Floats | float
+
+    @property
+    def box(self) -> Floats:
+        return np.asarray(region_boxes(self.coverage >= 0.5)[0] + [self.left, self.top] * 2)
+
+
+class SyntheticRoll:
+    """Every `spacing` frames has a defect, every other one across a seam. None makes it clean."""
+
+    def __init__(
+        self, frames: int, width: int, rows: int, seed: int, spacing: int | None = 6
+    ) -> None:
+        self.frames, self._width, self._rows, self._seed = frames, width, rows, seed
+        self.flaws: list[Flaw] = []
+        rng = np.random.default_rng([seed, 1])
+        for turn, frame in enumerate(
+            range(2, frames - YARN_FRAMES - 1, spacing) if spacing else ()
+        ):
+            name = list(DEFECTS)[turn % len(DEFECTS)]
+            coverage, factor = DEFECTS[name]((PATCH, PATCH), rng)
+            if name == "broken end":
+                coverage = np.tile(coverage.max(0), (YARN_FRAMES * rows, 1))
+            _, top, _, bottom = region_boxes(coverage >= 0.5)[0].astype(int).tolist()
+            middle = frame * rows + (rows // 2 if turn % 2 else 0)
+            left = int(rng.integers(width - PATCH + 1))
+            self.flaws.append(Flaw(name, left, middle - (top + bottom) // 2, coverage, factor))
+
+    def frame(self, number: int) -> Pixels:
+        top = number * self._rows
+        cloth = weave(self._rows, self._width, np.random.default_rng(self._seed), top)
+        for flaw in self.flaws:
+            start, stop = max(flaw.top, top), min(flaw.top + len(flaw.coverage), top + self._rows)
+            if start < stop:
+                coverage = flaw.coverage[start - flaw.top : stop - flaw.top, :, None]
+                place = slice(start - top, stop - top), slice(flaw.left, flaw.left + PATCH)
+                cloth[place] *= 1 + coverage * (flaw.factor - 1)
+        return expose(cloth, np.random.default_rng([self._seed, 2, number]))

@@ -1,0 +1,1 @@
+"""From camera frames to defects in millimetres, and a grade."""

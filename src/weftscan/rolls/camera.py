@@ -1,0 +1,79 @@
+"""How a camera's pixels lie on the roll. In roll coordinates, rows run along it from its start."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from weftscan.common.errors import UserError
+from weftscan.data.arrays import Boxes, Pixels
+
+Direction = Literal["down", "up", "right", "left"]
+
+
+@dataclass(frozen=True)
+class Camera:
+    mm_per_px: float  # across the roll
+    mm_per_px_along: float | None = None  # if it differs
+    direction: Direction = "down"  # the side of a frame on which the next one continues it
+    overlap_px: int = 0  # what each frame repeats of the one before
+    width_mm: float | None = None  # the cloth's; by default, what a frame shows
+    edge_mm: float | None = None  # where in a frame the cloth begins
+    selvedge_mm: float = 0.0  # left out on each side
+
+    def __post_init__(self) -> None:
+        for name in ("mm_per_px", "mm_per_px_along", "width_mm"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise UserError(f"--{name.replace('_', '-')} must be above 0, and is {value}.")
+        for name in ("overlap_px", "edge_mm", "selvedge_mm"):
+            if not 0 <= (getattr(self, name) or 0) < math.inf:
+                raise UserError(f"--{name.replace('_', '-')} must be 0 or more.")
+        if self.direction not in get_args(Direction):
+            raise UserError(f"The direction must be one of {', '.join(get_args(Direction))}.")
+
+    @property
+    def along(self) -> float:
+        return self.mm_per_px_along or self.mm_per_px
+
+    @property
+    def is_sideways(self) -> bool:
+        return self.direction in ("right", "left")
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.direction in ("up", "left")
+
+    def to_roll(self, frame: Pixels) -> Pixels:
+        rows = frame.swapaxes(0, 1) if self.is_sideways else frame
+        return rows[::-1] if self.is_reversed else rows
+
+    def to_frame(self, rows: Pixels) -> Pixels:
+        """A model must see warp and weft as its training images had them."""
+        rows = rows[::-1] if self.is_reversed else rows
+        return np.ascontiguousarray(rows.swapaxes(0, 1) if self.is_sideways else rows)
+
+    def boxes_to_roll(self, boxes: Boxes, rows: int) -> Boxes:
+        """As float64: a kilometre has more pixels than float32 can tell apart."""
+        moved = boxes[:, [1, 0, 3, 2] if self.is_sideways else [0, 1, 2, 3]].astype(float)
+        if self.is_reversed:
+            moved[:, [1, 3]] = rows - moved[:, [3, 1]]
+        return moved
+
+    def cloth_width(self, frame_columns: int) -> float:
+        """Between the selvedges, in millimetres."""
+        whole = self.width_mm or frame_columns * self.mm_per_px - (self.edge_mm or 0)
+        return whole - 2 * self.selvedge_mm
+
+    def cloth_columns(self, frame_columns: int) -> slice:
+        """A width alone doesn't say where the cloth lies, so then nothing is left out."""
+        if self.edge_mm is None and not self.selvedge_mm:
+            return slice(0, frame_columns)
+        width = self.cloth_width(frame_columns)
+        centred = (frame_columns * self.mm_per_px - width) / 2
+        left = centred if self.edge_mm is None else self.edge_mm + self.selvedge_mm
+        start, stop = (round(mm / self.mm_per_px) for mm in (left, left + width))
+        start, stop = max(start, 0), min(stop, frame_columns)
+        if stop <= start:
+            raise UserError("No cloth is left between the selvedges. Check the width and the edge.")
+        return slice(start, stop)

@@ -1,0 +1,143 @@
+"""The geometry, with a stand-in detector that takes every dark patch for a defect."""
+
+import numpy as np
+import pytest
+from helpers import stand_in_detector
+from hypothesis import given
+from hypothesis import strategies as st
+
+import weftscan
+from weftscan.inference.bundle import Evidence, FalseAlarm
+from weftscan.params import load_params
+from weftscan.rolls.camera import Camera
+from weftscan.rolls.inspector import RollInspector
+from weftscan.rolls.threshold import expect, roll_threshold
+
+RULES = load_params().grade
+AS_SEEN = {
+    "down": lambda rows: rows,
+    "up": np.flipud,
+    "right": np.transpose,
+    "left": lambda rows: np.fliplr(rows.T),
+}
+
+
+def cloth(length, boxes, width=300):
+    rows = np.full((length, width), 200, np.uint8)
+    for left, top, right, bottom in boxes:
+        rows[top:bottom, left:right] = 0
+    return rows
+
+
+def inspect(rows, camera, frame=100, lost=(), scale=1.0):
+    roll = RollInspector(stand_in_detector(scale=scale), camera, RULES)
+    given_out = []
+    for number, top in enumerate(
+        range(0, len(rows) - camera.overlap_px, frame - camera.overlap_px)
+    ):
+        pixels = AS_SEEN[camera.direction](rows[top : top + frame])
+        given_out += roll.feed(b"damaged" if number in lost else pixels)
+    assert given_out + roll.finish() == roll.defects
+    return roll
+
+
+def places(roll):
+    return sorted((d.label, *d[2:]) for d in roll.defects)
+
+
+patches = st.tuples(st.integers(0, 1150), st.integers(4, 40), st.integers(4, 700))
+
+
+@given(
+    st.lists(patches, min_size=1, max_size=4),
+    st.integers(40, 400),
+    st.integers(0, 30),
+    st.sampled_from(list(AS_SEEN)),
+    st.sampled_from([1.0, 0.5]),
+)
+def test_any_defects_come_back_once_wherever_the_seams_fall(shapes, frame, overlap, way, scale):
+    boxes = [
+        (10 + 70 * lane, top, 10 + 70 * lane + width, min(top + length, 1200))
+        for lane, (top, width, length) in enumerate(shapes)
+    ]
+    roll = inspect(cloth(1200, boxes), Camera(0.5, 2, way, overlap), frame, scale=scale)
+    found = np.array([place[1:] for place in places(roll)]) / [0.5, 2, 0.5, 2]
+    found[:, 2:] += found[:, :2]
+    assert found.shape == (len(boxes), 4)
+    assert np.abs(found - boxes).max() <= (0 if scale == 1 else 2)
+    assert roll.length_mm == 2400
+
+
+def test_a_yarn_through_forty_frames_is_one_defect_and_graded_by_hand():
+    rows = cloth(10_000, [(50, 150, 53, 4150), (200, 5095, 212, 5105), (20, 8000, 180, 8004)])
+    result = inspect(rows, Camera(1)).grade()
+    assert (result.defects, result.points) == (3, 5 * 4 + 1 + 3)
+    assert (result.points_per_100_m2, result.accepted) == (24 * 100_000 / (10 * 300), False)
+
+
+def test_a_slanted_yarn_is_one_defect():
+    rows = cloth(3000, [(20 + top // 20, top, 24 + top // 20, top + 1) for top in range(3000)])
+    assert places(inspect(rows, Camera(1))) == [("dark", 20, 0, 153, 3000)]
+
+
+def test_a_camera_loop_gets_a_defect_soon_after_it_ends_and_may_reuse_its_buffer():
+    roll, rows = (
+        weftscan.start_roll(stand_in_detector(), Camera(1)),
+        cloth(4000, [(5, 90, 25, 110)]),
+    )
+    buffer, reported = np.empty((100, 300), np.uint8), []
+    for number in range(40):
+        buffer[:] = rows[100 * number :][:100]
+        reported += [number for _ in roll.feed(buffer)]
+    assert len(reported) == 1
+    assert reported[0] < 10
+
+
+@pytest.mark.parametrize(
+    ("lost", "overlap", "gap"),
+    [
+        ([0], 0, (0, 100)),
+        ([3, 4], 0, (300, 200)),
+        ([9], 0, (900, 100)),
+        ([3], 10, (280, 80)),
+        ([10], 10, (910, 90)),
+    ],
+)
+def test_a_lost_frame_is_uninspected_and_moves_nothing(lost, overlap, gap):
+    roll = inspect(cloth(1000, [(5, 700, 25, 720)]), Camera(1, overlap_px=overlap), lost=lost)
+    assert places(roll) == [("dark", 5, 700, 20, 20), ("uninspected", 0, gap[0], 300, gap[1])]
+    assert (roll.length_mm, roll.grade().accepted) == (1000, False)
+
+
+def test_selvedges_and_what_lies_beside_the_cloth_are_left_out():
+    rows = cloth(500, [(0, 0, 45, 500), (235, 0, 300, 500), (100, 50, 110, 60)])
+    roll = inspect(rows, Camera(2, width_mm=400, edge_mm=80, selvedge_mm=10))
+    assert (places(roll), roll.grade().width_mm) == ([("dark", 200, 100, 20, 20)], 380)
+
+
+def with_evidence(megapixels, alarms, defects):
+    bundle = stand_in_detector().bundle
+    listed = [FalseAlarm(score, "dark", 5, 5) for score in sorted(alarms, reverse=True)]
+    bundle.thresholds.evidence = Evidence(
+        good_megapixels=megapixels, false_alarms=listed, defect_scores=defects
+    )
+    return bundle
+
+
+def test_the_threshold_keeps_a_clean_rolls_false_points_rare():
+    def scores(count, seed):
+        return 1 / (1 + np.exp(4.5 - np.random.default_rng(seed).exponential(0.8, count)))
+
+    camera, per_100_yd2 = Camera(0.2), 2090  # megapixels
+    bundle = with_evidence(20, scores(200, 0), [0.999] * 10)
+    on_roll = scores(10 * per_100_yd2, 1)
+    assert (on_roll >= bundle.thresholds.score).sum() > RULES.limit
+    assert (on_roll >= roll_threshold(bundle, camera, RULES)).sum() < RULES.limit / 4
+    faint = with_evidence(20, scores(200, 0), [0.6] * 10)
+    assert roll_threshold(faint, camera, RULES) == 0.6
+
+
+def test_false_points_are_unknown_until_enough_good_cloth_is_seen():
+    little, much = (with_evidence(megapixels, [0.9, 0.2], [0.95]) for megapixels in (16, 836.127))
+    assert expect(little, 0.5, Camera(0.2), RULES).false_points is None
+    assert expect(much, 0.5, Camera(1), RULES).false_points == 0.1  # one in 1,000 yd2
