@@ -1,11 +1,12 @@
 """What the benchmarks share."""
 
-import os
+import resource
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 WEFTSCAN = (sys.executable, "-m", "weftscan")
@@ -20,15 +21,12 @@ class Cost(NamedTuple):
 
 
 def process_cost(*command: object, **options: object) -> Cost:
-    """Of a whole process, with its peak memory. That is at least this process's own."""
-    started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen(list(map(str, command)), **quiet, **options) as process:
-        notes = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(notes.decode())
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    """Of a whole process. A child inherits its parent's peak memory, so a small one starts it."""
+    line = [sys.executable, __file__, *map(str, command)]
+    done = subprocess.run(line, capture_output=True, text=True, **options)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -38,3 +36,8 @@ def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         durations.append(time.perf_counter() - started)
     return statistics.median(durations)
+
+
+if __name__ == "__main__":
+    run = partial(subprocess.run, sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    print(median_seconds(run, 1), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)

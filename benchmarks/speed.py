@@ -1,70 +1,130 @@
-"""Time prediction and clustering as users call them. Run it on an idle machine.
+"""Time each interface as users call it, on an idle machine.
 
-python benchmarks/speed.py WORKSPACE [METHOD]
+python benchmarks/speed.py WORKSPACE [PART...]    # a workspace that `weftscan run` has finished
 """
 
+import base64
 import json
-import statistics
+import os
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import requests
+from measuring import WEFTSCAN, median_seconds, process_cost
 
 import weftscan
 from weftscan.data import images
 from weftscan.data.synthetic.defects import photograph
 
-FOLDERS = {(512, 512): 200, (2446, 1000): 20, (4096, 256): 50}  # width and height: images
-REPEATS = 3
+FOLDERS = {(512, 512): 96, (2446, 1000): 10, (4096, 256): 24}  # width and height: images
 BOXES = 100_000
+BIN = Path(sys.executable).parent
 
 
-def median_seconds(work: Callable[[], object]) -> float:
-    durations = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        work()
-        durations.append(time.perf_counter() - started)
-    return statistics.median(durations)
+def cloth(scratch: Path, width: int, height: int, count: int) -> list[Path]:
+    content = images.encode(
+        photograph(height, width, [0, 3], np.random.default_rng(0)).pixels, ".jpg"
+    )
+    paths = [scratch / f"{width}/{number}.jpg" for number in range(count)]
+    paths[0].parent.mkdir(exist_ok=True)
+    for path in paths:
+        path.write_bytes(content)
+    return paths
 
 
-def command(*arguments: object) -> float:
-    line = [sys.executable, "-m", "weftscan", *map(str, arguments)]
-    return median_seconds(partial(subprocess.run, line, check=True, capture_output=True))
+def second_call(title: str, *command: object, cwd: Path) -> None:
+    process_cost(*command, cwd=cwd)
+    print(f"{title}: {process_cost(*command, cwd=cwd)}", flush=True)
 
 
-def time_prediction(workspace: Path, method: str, scratch: Path) -> None:
-    detector = weftscan.load(method, workspace=workspace)
-    where = ("--workspace", workspace, "--model")
-    print(f"{method}, {detector.runtime.name}, scale {detector.bundle.preprocessing.scale}")
-    for (width, height), count in FOLDERS.items():
-        cloth = photograph(height, width, [0, 3], np.random.default_rng(0)).pixels
-        content = images.encode(images.with_channels(cloth, detector.bundle.task.channels), ".jpg")
-        folder = scratch / f"{width}x{height}"
-        folder.mkdir()
-        paths = [folder / f"{number}.jpg" for number in range(count)]
-        for path in paths:
-            path.write_bytes(content)
-        ways = {
-            "predict_many": median_seconds(lambda paths=paths: list(detector.predict_many(paths))),
-            "predict": median_seconds(lambda paths=paths: list(map(detector.predict, paths))),
-            "command": command("predict", folder, *where, method),
-        }
-        megapixels = count * width * height / 1e6
-        print(
-            folder.name, *(f"{way} {megapixels / s:.0f} MP/s" for way, s in ways.items()), sep="; "
+def commands(workspace: Path, scratch: Path) -> None:
+    [image] = cloth(scratch, 512, 512, 1)
+    second_call("--help", *WEFTSCAN, "--help", cwd=workspace)
+    for model in ("weftnet", "champion"):
+        second_call(
+            f"one image, {model}", *WEFTSCAN, "predict", image, "--model", model, cwd=workspace
         )
-    for reference in (method, "champion"):
-        seconds = command("predict", scratch / "512x512/0.jpg", *where, reference)
-        print(f"one image, whole process, --model {reference}: {seconds:.2f} s")
+    second_call("models", *WEFTSCAN, "models", cwd=workspace)
+    second_call("dvc repro, up to date", BIN / "dvc", "repro", cwd=workspace)
 
 
-def time_clustering(scratch: Path) -> None:
+def steps(workspace: Path, scratch: Path) -> None:
+    dataset = "--dataset=outputs/dataset"
+    data = "versioned-data" if (workspace / "versioned-data").exists() else "outputs/sample"
+    for step, *inputs in (
+        ("ingest", data),
+        ("augment", "outputs/dataset"),
+        ("cluster", "outputs/dataset"),
+        ("evaluate", "outputs/trained/weftnet", dataset),
+        ("compare", "outputs/evaluated", dataset),
+        ("register", "outputs/comparison", "--evaluated=outputs/evaluated", dataset),
+    ):
+        cost = process_cost(*WEFTSCAN, step, *inputs, "--out", scratch / step, cwd=workspace)
+        print(f"{step}: {cost}", flush=True)
+
+
+def python_api(workspace: Path, scratch: Path) -> None:
+    detector = weftscan.load("weftnet", workspace=workspace)
+    print(f"weftnet, {detector.runtime.name}, scale {detector.bundle.preprocessing.scale}")
+    for (width, height), count in FOLDERS.items():
+        paths, megapixels = cloth(scratch, width, height, count), count * width * height / 1e6
+        many = median_seconds(lambda paths=paths: list(detector.predict_many(paths)))
+        singly = median_seconds(lambda paths=paths: list(map(detector.predict, paths)))
+        print(f"{width} x {height}: {megapixels / many:.0f} MP/s, {megapixels / singly:.0f} singly")
+
+
+def methods(workspace: Path, scratch: Path) -> None:
+    paths = cloth(scratch, 512, 512, 4)
+    for folder in sorted(workspace.glob("outputs/evaluated/*")):
+        detector = weftscan.load(folder / "bundle")
+        seconds = median_seconds(lambda detector=detector: list(detector.predict_many(paths)))
+        print(f"{folder.name}, {detector.runtime.name}: {4 * 512**2 / 1e6 / seconds:.2f} MP/s")
+
+
+def mlflow_model(workspace: Path, scratch: Path) -> None:
+    import mlflow
+    import pandas as pd
+
+    name = json.loads((workspace / "outputs/registration/registration.json").read_bytes())["name"]
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{workspace}/mlflow.db"
+    uri, content = f"models:/{name}@champion", cloth(scratch, 512, 512, 1)[0].read_bytes()
+    model = mlflow.pyfunc.load_model(uri)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    serve = [BIN / "mlflow", "models", "serve", "-m", uri, "--env-manager=local", f"--port={port}"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
+    server = subprocess.Popen(serve, env=os.environ | {"PATH": f"{BIN}:{os.defpath}"}, **quiet)
+
+    def post(count: int) -> None:
+        body = {"dataframe_records": [{"image": base64.b64encode(content).decode()}] * count}
+        requests.post(f"http://127.0.0.1:{port}/invocations", json=body).raise_for_status()
+
+    try:
+        while server.poll() is None:
+            with suppress(requests.ConnectionError):
+                post(1)
+                break
+            time.sleep(0.5)
+        for count in (1, 32):
+            table = pd.DataFrame({"image": [content] * count})
+            for way, work in (
+                ("pyfunc", partial(model.predict, table)),
+                ("HTTP", partial(post, count)),
+            ):
+                print(f"{way}, {count} of 512 x 512: {1000 * median_seconds(work, 7):.0f} ms")
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+
+
+def clustering(_: Path, scratch: Path) -> None:
     rng = np.random.default_rng(0)
     labels = rng.integers(30, size=BOXES)
     sizes = rng.lognormal(rng.normal(4, 1, (30, 2))[labels], 0.5) + 1
@@ -73,11 +133,14 @@ def time_clustering(scratch: Path) -> None:
         for label, size in zip(labels, sizes.tolist(), strict=True)
     ]
     (scratch / "boxes.json").write_text(json.dumps(entries))
-    seconds = command("cluster", scratch / "boxes.json", "--out", scratch / "priors")
-    print(f"cluster, {BOXES} boxes in 30 classes, whole process: {seconds:.1f} s")
+    cost = process_cost(*WEFTSCAN, "cluster", scratch / "boxes.json", "--out", scratch / "priors")
+    print(f"cluster, {BOXES} boxes in 30 classes: {cost}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        time_prediction(Path(sys.argv[1]), [*sys.argv[2:], "weftnet"][0], Path(temporary))
-        time_clustering(Path(temporary))
+    parts = {
+        p.__name__: p for p in (commands, steps, python_api, methods, clustering, mlflow_model)
+    }
+    for part in sys.argv[2:] or parts:
+        with tempfile.TemporaryDirectory() as temporary:
+            parts[part](Path(sys.argv[1]).resolve(), Path(temporary))

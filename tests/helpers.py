@@ -56,7 +56,7 @@ def outcome(boxes=(), labels=None, found=(), name="a"):
 class DarkPatches:
     """A runtime whose answers are known: each dark patch in a tile is a defect."""
 
-    name, lanes = "dark patches", 2
+    name, lanes, is_exact = "dark patches", 2, True
 
     def __init__(self, gives_mask):
         self.gives_mask = gives_mask

@@ -77,13 +77,8 @@ def test_a_fresh_clone_gets_the_data_and_the_models(pushed, tmp_path):
     assert "verify = True" in (tmp_path / ".dvc/config").read_text()
 
 
-def test_a_method_without_its_gpu_fails_the_run_and_alone_is_redone(cluster, capfd):
-    both = {"methods": ["weftnet", "capsnet"]}
-    with pytest.raises(RuntimeError, match="train-capsnet"):
-        cluster.run(both | {"kubeflow.by_method": {"capsnet": {"gpus": 1}}})
-    assert "there is no usable GPU" in capfd.readouterr().out
-    assert cluster.versions() == {}
-    assert {task for task in cluster.run(both) if "train" in task} == {"train-capsnet"}
+def test_the_first_run_makes_a_champion(cluster):
+    cluster.run()
     [first] = cluster.versions().values()
     assert (first["aliases"], first["gate"]) == (["champion"], "promoted")
 
@@ -91,7 +86,7 @@ def test_a_method_without_its_gpu_fails_the_run_and_alone_is_redone(cluster, cap
 def test_an_edited_readme_retrains_and_registers_nothing(cluster, pushed):
     write_text(pushed.root / "README.md", "Our cloth.")
     pushed.push()
-    assert cluster.run({"methods": ["weftnet", "capsnet"]}) == {"resolve", "register"}
+    assert cluster.run() == {"resolve", "register"}
     assert list(cluster.versions()) == [1]
 
 
@@ -142,7 +137,17 @@ def test_a_rollback_restores_the_former_champion(cluster, pushed):
     )
 
 
+def test_a_method_without_its_gpu_fails_the_run_and_alone_is_redone(cluster, capfd):
+    both = {"methods": ["weftnet", "capsnet"]}
+    with pytest.raises(RuntimeError, match="train-capsnet"):
+        cluster.run(both | {"kubeflow.by_method": {"capsnet": {"gpus": 1}}})
+    assert "there is no usable GPU" in capfd.readouterr().out
+    assert list(cluster.versions()) == [1, 2, 3]
+    assert {task for task in cluster.run(both) if "train" in task} == {"train-capsnet"}
+
+
 def test_a_corrupted_remote_object_stops_the_run(cluster, pushed, stack, capfd):
+    before = cluster.versions()
     write_text(pushed.root / "versioned-data/note.txt", "new")
     pushed.dvc("add", "versioned-data")
     pushed.push()
@@ -153,7 +158,7 @@ def test_a_corrupted_remote_object_stops_the_run(cluster, pushed, stack, capfd):
     with pytest.raises(RuntimeError, match="ingest"):
         cluster.run()
     assert "is corrupted: it is not note.txt" in capfd.readouterr().out
-    assert list(cluster.versions()) == [1, 2, 3]
+    assert cluster.versions() == before
 
 
 def test_a_preempted_pod_resumes_from_s3(stack, prepared, tmp_path):

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from helpers import detections, stand_in_detector, write_image
+from helpers import DarkPatches, detections, mask, stand_in_detector, write_image
 from hypothesis import given
 from hypothesis import strategies as st
 
 from weftscan import UserError
+from weftscan.inference.detector import Detector
 from weftscan.inference.joining import distinct, join_tiles
 from weftscan.inference.regions import fit_to_regions
+from weftscan.inference.runtime import TileResult
 from weftscan.inference.tiling import Span, Tile, cut_tile, plan_tiles
 
 SPEC = stand_in_detector().bundle.preprocessing
@@ -102,3 +106,18 @@ def test_every_kind_of_source_gives_one_result(tmp_path):
 def test_an_ambiguous_array_is_refused(array):
     with pytest.raises(UserError, match="uint8"):
         stand_in_detector().predict(array)
+
+
+def test_an_exact_runtime_settles_close_calls_and_only_those():
+    class Rounding(DarkPatches):
+        is_exact = False
+
+        def run(self, tile):
+            found, mask = super().run(tile)
+            return TileResult(replace(found, scores=found.scores - 0.03), mask)
+
+    exact = stand_in_detector()
+    detector = Detector(exact.bundle, Rounding(False), lambda: exact.runtime)
+    for level, score in ((39, 0.51), (0, 0.87)):
+        result = detector.predict(np.where(mask() > 0, level, 200).astype(np.uint8))
+        assert (result.defective, result.score) == (True, pytest.approx(score))

@@ -60,11 +60,10 @@ def roll(
 ) -> None:
     """Inspect and grade a roll, and write its defects.csv, grade.json and report.html."""
     from weftscan.inference.bundle import bundle_id
-    from weftscan.methods.common.loading import open_bundle
     from weftscan.reports.roll_files import inspect_roll
     from weftscan.rolls.camera import Camera
     from weftscan.rolls.record import DEFECTS, ModelUsed
-    from weftscan.workspace.models import find_bundle
+    from weftscan.workspace.models import find_bundle, open_found
 
     if not frames.exists():
         raise UserError(f"{frames} does not exist. Give a folder of frames, or one long image.")
@@ -73,7 +72,7 @@ def roll(
     )
     rules = _rules(workspace, changes)
     folder, name = find_bundle(model, Workspace(workspace))
-    detector = open_bundle(folder, device)
+    detector = open_found(folder, device)
     used = ModelUsed(
         name=name,
         method=detector.bundle.method,

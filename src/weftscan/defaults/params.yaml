@@ -56,6 +56,7 @@ weftnet:
   learning_rate: 0.003
   backbone_learning_rate: 0.0005  # higher rates wipe out what pretraining taught
   weight_decay: 0.05
+  int8: true  # CPUs run it in 8 bits if validation shows no loss
 
 # The published methods, sized for two CPU cores; `--preset paper` gives the papers' settings.
 # In each: `crop` is the training crops' side (auto follows the defects' sizes); `epochs: null`

@@ -80,7 +80,7 @@ def gather_evidence(outcomes: list[Outcome], classes: list[str]) -> Evidence:
 def calibrate_mask(inspection: Inspection, score: float) -> float:
     """The level with the best mean Dice on the defective validation images."""
     totals = np.zeros(len(MASK_THRESHOLDS))
-    for outcome in inspection.split("val"):
+    for outcome in inspection.outcomes:
         if not outcome.record.is_good:
             (findings, drawn), defects = inspection.masks(outcome), outcome.found.above(score)
             totals += [dice(findings.mask(defects, level), drawn) for level in MASK_THRESHOLDS]

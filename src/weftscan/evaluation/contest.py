@@ -64,11 +64,7 @@ def _contend(
     assert bundle.thresholds is not None
     threshold = bundle.thresholds.score
     inspection = Inspection(detector, dataset, records)
-    pixels = [
-        inspection.count_pixels(outcome, bundle.thresholds)
-        for outcome in inspection.outcomes
-        if inspection.has_masks
-    ]
+    pixels = inspection.count_pixels(bundle.thresholds)
     # A class that the data no longer has goes in an extra column.
     by_name = np.array(
         [classes.index(name) if name in classes else len(classes) for name in bundle.task.classes]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from weftscan.common.console import Progress
-from weftscan.common.parallel import ordered_map
+from weftscan.common.parallel import ordered_map, usable_cores
 from weftscan.data.arrays import Mask
 from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Dataset, Record
@@ -29,8 +29,11 @@ class Inspection:
         self._heat: dict[str, tuple[bytes, tuple[int, ...]]] = {}
         self.has_masks = dataset.info.has_masks and detector.bundle.preprocessing.gives_mask
 
+        thresholds = detector.bundle.thresholds
+
         def inspect(record: Record) -> Outcome:
-            findings = detector.inspect(dataset.original(record))  # each model has its own levels
+            pixels = dataset.original(record)  # each model has its own window for 16 bits
+            findings = detector.inspect(pixels, thresholds.score if thresholds else None)
             if self.has_masks and findings.heat is not None:
                 self._heat[record.name] = zlib.compress(findings.heat.data, 1), findings.heat.shape
             return Outcome(record, findings.candidates)
@@ -41,9 +44,6 @@ class Inspection:
                 self.outcomes.append(outcome)
                 progress.update(len(self.outcomes), len(records))
 
-    def split(self, name: str) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if outcome.record.split == name]
-
     def masks(self, outcome: Outcome) -> tuple[Findings, Mask]:
         """The findings with their heat map, and the drawn mask."""
         record = outcome.record
@@ -53,10 +53,15 @@ class Inspection:
         assert drawn is not None
         return Findings(record.height, record.width, outcome.found, heat), drawn
 
-    def count_pixels(self, outcome: Outcome, thresholds: Thresholds) -> PixelCounts:
-        findings, drawn = self.masks(outcome)
-        predicted = findings.mask(outcome.found.above(thresholds.score), thresholds.mask)
-        return PixelCounts.of(predicted, drawn, findings.full_heat())
+    def count_pixels(self, thresholds: Thresholds) -> list[PixelCounts]:
+        """Of each image, if masks can be measured."""
+
+        def count(outcome: Outcome) -> PixelCounts:
+            findings, drawn = self.masks(outcome)
+            predicted = findings.mask(outcome.found.above(thresholds.score), thresholds.mask)
+            return PixelCounts.of(predicted, drawn, findings.full_heat())
+
+        return list(ordered_map(count, self.outcomes, usable_cores())) if self.has_masks else []
 
 
 def save_outcomes(outcomes: list[Outcome], folder: Path) -> None:

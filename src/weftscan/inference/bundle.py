@@ -12,6 +12,7 @@ from weftscan.priors.priors import Priors
 
 WEIGHTS = "weights.safetensors"
 GRAPH = "model.onnx"
+INT8_GRAPH = "model.int8.onnx"
 
 
 class Task(BaseModel):
@@ -74,6 +75,16 @@ class Bundle(Stored):
     preprocessing: Preprocessing
     data: DataSeen
     thresholds: Thresholds | None = None  # until `evaluate` has calibrated them
+    # Set if a CPU runs the int8 graph, for which `thresholds` then is. A GPU needs these.
+    float_thresholds: Thresholds | None = None
+
+    @property
+    def runs_int8(self) -> bool:
+        return self.float_thresholds is not None
+
+    def as_float(self) -> "Bundle":
+        thresholds = self.float_thresholds or self.thresholds
+        return self.model_copy(update={"thresholds": thresholds, "float_thresholds": None})
 
 
 def bundle_id(folder: Path) -> str:

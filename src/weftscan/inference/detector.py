@@ -1,9 +1,10 @@
 """A bundle, ready to predict. Evaluation, the command line and the MLflow model all use this."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -19,11 +20,12 @@ from weftscan.inference.bundle import Bundle
 from weftscan.inference.joining import distinct, join_tiles
 from weftscan.inference.regions import fit_to_regions
 from weftscan.inference.result import Detections, Prediction
-from weftscan.inference.runtime import Runtime
+from weftscan.inference.runtime import Runtime, TileResult
 from weftscan.inference.tiling import Tile, cut_tile, plan_tiles
 
 Source = str | os.PathLike[str] | bytes | Pixels
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
+CLOSE_CALL = 0.08  # of a score; half precision moves one by up to about half of this
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +60,14 @@ class Findings:
 class Detector:
     """Safe to call from several threads."""
 
-    def __init__(self, bundle: Bundle, runtime: Runtime) -> None:
+    def __init__(
+        self, bundle: Bundle, runtime: Runtime, make_exact: Callable[[], Runtime] | None = None
+    ) -> None:
+        """Unless `runtime` is exact, one from `make_exact` settles scores near the threshold."""
         self.bundle = bundle
         self.runtime = runtime
         self._tile_pool = ThreadPoolExecutor(runtime.lanes)
+        self._exact = cache(make_exact) if make_exact and not runtime.is_exact else None
 
     @property
     def threads(self) -> int:
@@ -75,7 +81,7 @@ class Detector:
         thresholds = self.bundle.thresholds
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
-        findings = self.inspect(read_source(image))
+        findings = self.inspect(read_source(image), thresholds.score)
         defects = findings.candidates.above(thresholds.score)
         return Prediction(
             image=_path_of(image),
@@ -98,7 +104,7 @@ class Detector:
             self.threads,
         )
 
-    def inspect(self, pixels: Pixels) -> Findings:
+    def inspect(self, pixels: Pixels, threshold: float | None = None) -> Findings:
         spec, task = self.bundle.preprocessing, self.bundle.task
         plain = images.with_channels(eight_bit(pixels, task.levels), task.channels)
         scaled = images.shrink(plain, spec.scale)
@@ -106,13 +112,13 @@ class Detector:
         heat_map = np.zeros((height, width), np.uint8) if spec.gives_mask else None
 
         def run(tile: Tile) -> tuple[Tile, Detections]:
-            candidates, chances = self.runtime.run(cut_tile(scaled, tile, spec.multiple))
+            candidates, chances = self._run(cut_tile(scaled, tile, spec.multiple), threshold)
             if heat_map is not None and chances is not None:
                 owned: Floats = chances[tile.rows.owned_in_tile, tile.columns.owned_in_tile]
                 heat_map[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(
                     owned, alpha=255
                 )
-            return tile, distinct(candidates)
+            return tile, candidates
 
         tiles = plan_tiles(height, width, spec)
         found = list(self._tile_pool.map(run, tiles)) if len(tiles) > 1 else [run(tiles[0])]
@@ -123,6 +129,15 @@ class Detector:
         boxes = joined.boxes * np.array([full_width / width, full_height / height] * 2)
         joined = joined.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), full_width, full_height))
         return Findings(full_height, full_width, joined, heat_map)
+
+    def _run(self, tile: Pixels, threshold: float | None) -> TileResult:
+        """Half precision differs between machines, so it never decides a close call."""
+        candidates, chances = self.runtime.run(tile)
+        candidates = distinct(candidates)
+        if self._exact and threshold and (abs(candidates.scores - threshold) < CLOSE_CALL).any():
+            candidates, chances = self._exact().run(tile)
+            candidates = distinct(candidates)
+        return TileResult(candidates, chances)
 
 
 def read_source(source: Source) -> Pixels:

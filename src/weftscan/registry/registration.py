@@ -1,9 +1,17 @@
+from pathlib import Path
+
+from weftscan.common.files import digest
 from weftscan.common.stored import Stored
 
 
 def model_name(name: str, synthetic: bool) -> str:
     """Generated cloth has a name of its own, so a toy never stands as champion on real cloth."""
     return f"{name}-sample" if synthetic else name
+
+
+def cached_bundle(cache: Path, bundle_id: str) -> Path:
+    """The cache goes by content, so it is never stale."""
+    return cache / digest(bundle_id)
 
 
 class Registration(Stored):

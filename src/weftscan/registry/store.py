@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,12 @@ ARTIFACT_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
+BUNDLE_QUERY = """
+SELECT version, value FROM model_version_tags JOIN model_versions USING (name, version)
+WHERE name = :name AND key = 'bundle' AND current_stage != 'Deleted_Internal' AND version =
+    coalesce(:number, (SELECT version FROM registered_model_aliases
+                       WHERE name = :name AND alias = :alias))
+"""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,19 @@ class Store:
     def is_new(self) -> bool:
         """Connecting would create it, which a mere question should not."""
         return self.database is not None and not self.database.exists()
+
+    def local_version(self, name: str, reference: str) -> tuple[int, str] | None:
+        """A version's number and bundle id from a local database, without MLflow's slow import."""
+        if self.database is None or self.is_new:
+            return None
+        number = int(reference) if reference.isdecimal() else None
+        with closing(sqlite3.connect(self.database)) as database, suppress(sqlite3.Error):
+            found: tuple[int, str] | None = database.execute(
+                BUNDLE_QUERY,
+                {"name": name, "number": number, "alias": reference},
+            ).fetchone()
+            return found
+        return None
 
     @contextmanager
     def connect(self) -> Iterator["MlflowClient"]:

@@ -10,11 +10,11 @@ from mlflow.artifacts import download_artifacts
 from mlflow.entities.model_registry import ModelVersion
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import digest
 from weftscan.evaluation.scores import Scores
 from weftscan.inference.bundle import bundle_id
 from weftscan.registry.changes import Change
 from weftscan.registry.lock import create_model, find_model, locked
+from weftscan.registry.registration import cached_bundle
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 CHANGE = "change."  # the start of a tag's key
@@ -98,9 +98,9 @@ class RegisteredModel:
         self.client.set_registered_model_alias(self.name, alias, str(number))
 
     def fetch(self, version: ModelVersion, cache: Path) -> Path:
-        """The version's bundle. The cache goes by content, so it is never stale."""
+        """The version's bundle."""
         expected = version.tags.get("bundle")
-        folder = cache / digest(str(expected))
+        folder = cached_bundle(cache, str(expected))
         if not folder.exists():
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as draft:

@@ -150,7 +150,8 @@ class RollInspector:
     def _look(self, window: Window) -> list[Track]:
         span, bundle = window.span, self._detector.bundle
         pixels = eight_bit(self.camera.to_frame(window.rows), bundle.task.levels)
-        found = self._detector.inspect(pixels).candidates.above(PIECE_SCORE_SHARE * self.threshold)
+        found = self._detector.inspect(pixels, self.threshold).candidates
+        found = found.above(PIECE_SCORE_SHARE * self.threshold)
         boxes = self.camera.boxes_to_roll(found.boxes, len(window.rows)) + [0, span.start] * 2
         slack, tracks = EDGE / bundle.preprocessing.scale, []
         for box, (as_seen, score, label) in zip(boxes, found, strict=True):

@@ -13,15 +13,17 @@ from weftscan.common.files import output_folder, write_json
 from weftscan.common.settings import Device, EvaluateSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.evaluation.calibration import calibrate_mask, calibrate_score, gather_evidence
 from weftscan.evaluation.evaluated import BUNDLE
-from weftscan.evaluation.measures import score_split
 from weftscan.evaluation.outcomes import Inspection, save_outcomes
 from weftscan.evaluation.scores import Scores
-from weftscan.inference.bundle import GRAPH, WEIGHTS, Thresholds, bundle_id
+from weftscan.evaluation.trial import Trial
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, WEIGHTS, Bundle, bundle_id
+from weftscan.inference.detector import Detector
+from weftscan.inference.runtime import OpenVinoRuntime
 from weftscan.methods.common.loading import open_bundle
 from weftscan.training.record import TrainingRecord
 
+IMAGES_TIMED = 16
 METRICS = ("tianchi", "map50", "map50_95", "image_recall", "good_flagged")
 
 
@@ -34,51 +36,54 @@ def evaluate(
     device: Device = "auto",
 ) -> Scores:
     """Write the finished `bundle/`, `scores.json`, the detections, and DVC's metrics and plots."""
-    detector = open_bundle(trained, device)
-    bundle, training = detector.bundle, TrainingRecord.load(trained)
+    bundle, training = Bundle.load(trained), TrainingRecord.load(trained)
     dataset = Dataset(dataset_folder, bundle.task.priors.merged_classes)
     require_enough_images(dataset)
     if bundle.data.fingerprint != dataset.info.fingerprint:
         raise UserError(f"{trained} was not trained on {dataset_folder}. Run `train` again.")
 
-    records = dataset.split("val") + dataset.split("test")
-    detector.inspect(dataset.pixels(records[0]))  # the first call compiles kernels
-    started = time.perf_counter()
-    inspection = Inspection(detector, dataset, records)
-    speed = sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started)
-
-    score, rule = calibrate_score(inspection.split("val"), settings)
-    evidence = gather_evidence(inspection.split("val"), dataset.info.classes)
-    thresholds = Thresholds(score=score, rule=rule, evidence=evidence)
-    if inspection.has_masks:
-        thresholds.mask = calibrate_mask(inspection, score)
-    splits = {}
-    for name in ("val", "test"):
-        if own := inspection.split(name):
-            pixels = [inspection.count_pixels(o, thresholds) for o in own if inspection.has_masks]
-            splits[name] = score_split(own, dataset.info.classes, score, pixels, settings, seed)
-    bundle.thresholds = thresholds
+    chosen = Trial(open_bundle(trained, device, exact=True), dataset, settings)
+    if (trained / INT8_GRAPH).exists():
+        runtime = OpenVinoRuntime(trained / INT8_GRAPH, full_precision=True)
+        int8 = Trial(Detector(bundle, runtime), dataset, settings)
+        if lost := int8.loses_to(chosen):
+            note(f"evaluate {bundle.method}: int8 is not used, as validation loses {lost}")
+        else:
+            chosen, bundle.float_thresholds = int8, chosen.thresholds
+    bundle.thresholds = thresholds = chosen.thresholds
     bundle.data.calibrated_on = sorted({record.sha256[:16] for record in dataset.split("val")})
+    splits, outcomes = chosen.score(seed)
 
     with output_folder(out, "evaluate") as folder:
         bundle.save(folder / BUNDLE)
-        for name in (WEIGHTS, GRAPH):
+        for name in (WEIGHTS, GRAPH, *[INT8_GRAPH] * bundle.runs_int8):
             shutil.copyfile(trained / name, folder / BUNDLE / name)
+        shipped = chosen.detector if bundle.runs_int8 else open_bundle(folder / BUNDLE, device)
         scores = Scores(
             method=bundle.method,
             bundle_id=bundle_id(folder / BUNDLE),
             synthetic=dataset.info.synthetic,
-            runtime=detector.runtime.name,
-            megapixels_per_second=round(speed, 1),
+            runtime=shipped.runtime.name,
+            megapixels_per_second=_speed(shipped, dataset),
             match_iou=settings.match_iou,
             splits=splits,
         )
         scores.save(folder)
         training.save(folder)
-        save_outcomes(inspection.outcomes, folder)
+        save_outcomes(outcomes, folder)
         _write_for_dvc(folder, scores, training)
     note(f"evaluate {bundle.method}: threshold {thresholds.score:.3f} ({thresholds.rule})")
     return scores
+
+
+def _speed(detector: Detector, dataset: Dataset) -> float:
+    records = dataset.split("val")[:IMAGES_TIMED]
+    Inspection(detector, dataset, records[: detector.threads])  # first calls compile kernels
+    started = time.perf_counter()
+    Inspection(detector, dataset, records)
+    return round(
+        sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started), 1
+    )
 
 
 def headline_metrics(scores: Scores) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import math
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import save_file
 
@@ -18,7 +19,15 @@ from weftscan.data.arrays import Pixels
 from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Dataset, class_counts
 from weftscan.data.sufficiency import require_enough_images
-from weftscan.inference.bundle import GRAPH, WEIGHTS, Bundle, DataSeen, Preprocessing, Task
+from weftscan.inference.bundle import (
+    GRAPH,
+    INT8_GRAPH,
+    WEIGHTS,
+    Bundle,
+    DataSeen,
+    Preprocessing,
+    Task,
+)
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import recipe_for
 from weftscan.methods.common.pretrained import find_weights
@@ -30,10 +39,12 @@ from weftscan.training.export import check_export, export_onnx
 from weftscan.training.hardware import pick_hardware
 from weftscan.training.loop import fit
 from weftscan.training.mining import Miner
+from weftscan.training.quantise import quantise
 from weftscan.training.record import TrainingRecord
 from weftscan.training.team import join_team
 
 IMAGES_CHECKED = 3
+CROPS_FOR_INT8 = 200
 SHARED_CODE = ("methods/common", "training", "inference", "priors", "data")
 
 
@@ -119,6 +130,10 @@ def train(
         tiles = _tiles_to_check(dataset, recipe.preprocessing)
         export_onnx(load_network(folder), tiles[0], recipe.preprocessing, folder / GRAPH)
         check_export(network, folder / GRAPH, tiles)
+        if recipe.try_int8:
+            rng = np.random.default_rng(seed)
+            examples = (crops.draw(rng).pixels for _ in range(CROPS_FOR_INT8))
+            quantise(folder / GRAPH, examples, folder / INT8_GRAPH)
     checkpoint.remove()
     note(f"train {method}: {record.steps} steps in {record.seconds / 60:.1f} minutes")
     return record

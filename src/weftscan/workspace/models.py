@@ -14,7 +14,7 @@ from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
 from weftscan.methods import METHODS
 from weftscan.methods.common.loading import open_bundle
-from weftscan.registry.registration import model_name
+from weftscan.registry.registration import cached_bundle, model_name
 from weftscan.registry.store import Store
 from weftscan.workspace.layout import Workspace
 
@@ -25,7 +25,11 @@ MODEL_URI = re.compile(r"models:/(?P<name>\w[\w.-]*)[@/](?P<reference>[\w-]+)")
 
 
 def open_detector(reference: str, workspace: str | os.PathLike[str], device: Device) -> Detector:
-    return open_bundle(find_bundle(reference, Workspace(Path(workspace)))[0], device)
+    return open_found(find_bundle(reference, Workspace(Path(workspace)))[0], device)
+
+
+def open_found(folder: Path, device: Device) -> Detector:
+    return open_bundle(folder, device, cache=_user_cache() / "compiled")
 
 
 def find_bundle(reference: str, workspace: Workspace) -> tuple[Path, str]:
@@ -42,7 +46,11 @@ def find_bundle(reference: str, workspace: Workspace) -> tuple[Path, str]:
         if not bundle.exists():
             raise UserError(f"{bundle} does not exist. Run `weftscan run --methods {reference}`.")
         return bundle, f"the workspace's latest {reference}"
-    cache = workspace.local / "models" if workspace.exists else _user_cache()
+    cache = workspace.local / "models" if workspace.exists else _user_cache() / "models"
+    name = name or _own_name(workspace)
+    known = Store.of(workspace.root).local_version(name, reference)
+    if known and cached_bundle(cache, known[1]).exists():
+        return cached_bundle(cache, known[1]), f"{name} version {known[0]}"
     with registered_model(workspace, name) as model:
         version = model.find(reference)
         return model.fetch(version, cache), f"{model.name} version {version.version}"
@@ -72,4 +80,4 @@ def _own_name(workspace: Workspace) -> str:
 
 
 def _user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weftscan/models"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weftscan"

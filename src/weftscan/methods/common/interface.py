@@ -60,3 +60,4 @@ class Recipe:
     batch_size: int
     mining_share: float  # pixels in each search for false alarms, over all that a run trains on
     preprocessing: Preprocessing
+    try_int8: bool = False

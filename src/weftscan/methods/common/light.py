@@ -8,6 +8,10 @@ from torch import Tensor
 
 Normalise = Callable[[Tensor], Tensor]
 
+CELL = 16
+_OFFSETS = (torch.arange(CELL) + 0.5) / CELL - 0.5
+SHARES = (1 - (_OFFSETS - torch.tensor([[-1.0], [0.0], [1.0]])).abs()).clamp(min=0)
+
 
 def local_mean(features: Tensor, rows: int, columns: int) -> Tensor:
     padding = (rows // 2, columns // 2)
@@ -17,9 +21,17 @@ def local_mean(features: Tensor, rows: int, columns: int) -> Tensor:
 def even_light(tiles: Tensor) -> Tensor:
     """Each pixel over the mean around it: lamps and dyes vary far more than defects do."""
     pixels = tiles.permute(0, 3, 1, 2).float()
-    light = local_mean(F.avg_pool2d(pixels, 16), 7, 7)
-    gain = F.interpolate(4 / (light + 8), scale_factor=16.0, mode="bilinear")
+    with torch.autocast(tiles.device.type, enabled=False):
+        gain = 4 / (local_mean(F.avg_pool2d(pixels, CELL), 7, 7) + 8)
+        gain = _widen(_widen(gain.transpose(2, 3)).transpose(2, 3))
     return ((pixels + 8) * gain - 4).contiguous(memory_format=torch.channels_last)
+
+
+def _widen(cells: Tensor) -> Tensor:
+    """Linear interpolation along the last axis. OpenVINO's own costs half of what weftnet does."""
+    padded = torch.cat([cells[..., :1], cells, cells[..., -1:]], dim=3)
+    neighbours = torch.stack([padded[..., :-2], cells, padded[..., 2:]], dim=4)
+    return (neighbours @ SHARES.to(cells.device)).flatten(3)
 
 
 def standardise(tiles: Tensor) -> Tensor:

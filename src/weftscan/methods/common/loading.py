@@ -1,11 +1,12 @@
 """Opening a bundle on the best device. On a CPU this imports no torch."""
 
 import ctypes
+from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.settings import Device
-from weftscan.inference.bundle import GRAPH, Bundle
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime
 
@@ -23,13 +24,24 @@ def use_cuda(device: Device) -> bool:
     return False
 
 
-def open_bundle(folder: Path, device: Device = "auto") -> Detector:
+def open_bundle(
+    folder: Path, device: Device = "auto", *, exact: bool = False, cache: Path | None = None
+) -> Detector:
+    """In the fastest precision that the bundle and the device allow or, if `exact`, in float32."""
     bundle = Bundle.load(folder)
     if use_cuda(device):
+        import torch
+
         from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
-        return Detector(bundle, TorchRuntime(load_network(folder), "cuda"))
-    return Detector(bundle, OpenVinoRuntime(folder / GRAPH))
+        network = load_network(folder)
+        slow = TorchRuntime(network, "cuda")
+        fast = slow if exact else TorchRuntime(network, "cuda", torch.float16)
+        return Detector(bundle.as_float(), fast, lambda: slow)
+    if bundle.runs_int8 and not exact:
+        return Detector(bundle, OpenVinoRuntime(folder / INT8_GRAPH, True, cache))
+    runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache)
+    return Detector(bundle.as_float(), runtime(exact), partial(runtime, True))
 
 
 def _has_cuda_driver() -> bool:

@@ -24,13 +24,15 @@ class TorchRuntime:
         # With its index: another thread's "cuda" is the first GPU, whichever is ours.
         self._device = next(network.parameters()).device
         self._precision = precision
+        self.is_exact = precision == torch.float32
         self._turn = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
         mixed = torch.autocast(self._device.type, self._precision, self._precision != torch.float32)
         with self._turn, torch.no_grad(), mixed:
             outputs = self._network(torch.tensor(tile[None], device=self._device))
-            return TileResult.of([output.cpu().numpy() for output in outputs])
+            plain = (out.float() if out.is_floating_point() else out for out in outputs)
+            return TileResult.of([output.cpu().numpy() for output in plain])
 
 
 def load_network(folder: Path) -> Network:

@@ -23,7 +23,7 @@ class Maps(NamedTuple):
     logits: Tensor  # (batch, cells, classes)
     boxes: Tensor  # (batch, cells, 4), grown by MARGIN
     centres: Tensor  # (cells, 2)
-    mask_logits: Tensor | None  # (batch, height, width)
+    mask_logits: Tensor | None  # (batch, 4 x 4 pixels, height / 4, width / 4)
 
 
 def double(features: Tensor) -> Tensor:
@@ -62,7 +62,8 @@ class MaskHead(nn.Module):
 
     def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
         blended = self.blend(self.fine(fine) + double(self.coarse(coarse)))
-        return F.pixel_shuffle(self.pixels(blended), 4)[:, 0].float()
+        logits: Tensor = self.pixels(blended)
+        return logits.float()
 
 
 class Weftnet(Network):
@@ -103,16 +104,23 @@ class Weftnet(Network):
         if maps.mask_logits is None:
             return boxes, best.sigmoid(), labels
         # The two heads are fooled by different cloth, so a score is the mean of their opinions.
-        peaks = F.max_pool2d(F.max_pool2d(maps.mask_logits[:, None], STRIDE), 3, 1, 1).flatten(1)
-        peaks = torch.minimum(peaks, best + MASK_LEAD)
-        return boxes, ((best + peaks) / 2).sigmoid(), labels, maps.mask_logits.sigmoid()
+        peaks = F.max_pool2d(maps.mask_logits, STRIDE // 4).amax(1, keepdim=True)
+        peaks = torch.minimum(F.max_pool2d(peaks, 3, 1, 1).flatten(1), best + MASK_LEAD)
+        return boxes, ((best + peaks) / 2).sigmoid(), labels, _spread(maps.mask_logits.sigmoid())
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         maps = self.maps(batch.tiles)
         terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch)
         if maps.mask_logits is not None:
-            terms |= loss.mask_losses(maps.mask_logits, batch.masks > 0)
+            terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0)
         return terms
+
+
+def _spread(blocks: Tensor) -> Tensor:
+    """A pixel shuffle to (batch, height, width), in a form that suits channels-last memory."""
+    batch, _, rows, columns = blocks.shape
+    by_row = blocks.permute(0, 2, 3, 1).reshape(-1, columns, 4, 4).transpose(1, 2)
+    return by_row.reshape(batch, 4 * rows, 4 * columns)
 
 
 def _cell_centres(cells: Tensor) -> Tensor:

@@ -36,6 +36,7 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
             reach=crop,
             gives_mask=task.has_masks,
         ),
+        try_int8=settings.int8,
     )
 
 

@@ -11,6 +11,7 @@ class WeftnetSettings(MethodSettings):
     learning_rate: PositiveFloat
     backbone_learning_rate: NonNegativeFloat
     weight_decay: NonNegativeFloat
+    int8: bool = False  # a bundle that doesn't say has no such graph
 
     def backbones(self) -> list[str]:
         return [self.backbone]

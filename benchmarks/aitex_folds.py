@@ -1,0 +1,99 @@
+"""AITEX in three folds: weftnet, or a ResNet-18 U-Net with the same crops, loop and time.
+
+python benchmarks/aitex_folds.py AITEX SCRATCH [--minutes 10] [--unet]
+
+`--unet` needs the peers' environment. Each image is tested once. A fifth of the rest calibrates.
+"""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+from unittest import mock
+
+import torch
+from torch import Tensor
+
+from weftscan.data.dataset import Dataset
+from weftscan.data.splits import write_history
+from weftscan.methods.common.interface import Batch, Network
+from weftscan.methods.common.light import even_light
+from weftscan.methods.weftnet.loss import mask_losses
+from weftscan.methods.wnet.peaks import peaks
+from weftscan.params import parse_params
+from weftscan.steps.augment import augment
+from weftscan.steps.cluster import cluster
+from weftscan.steps.evaluate import evaluate
+from weftscan.steps.ingest import ingest
+from weftscan.steps.train import train
+
+FOLDS, VALIDATION_EVERY = 3, 5
+
+
+class UNet(Network):
+    def __init__(self) -> None:
+        import segmentation_models_pytorch as smp
+
+        super().__init__()
+        self.net = smp.Unet("tu-resnet18.a1_in1k", encoder_weights=True, in_channels=1)
+        torch.nn.init.constant_(self.net.segmentation_head[0].bias, -5)
+
+    def weights(self, pretrained: bool) -> list[torch.nn.Parameter]:
+        return [w for name, w in self.named_parameters() if (".encoder." in name) == pretrained]
+
+    def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
+        logits = self.net(even_light(tiles)).float()
+        return *peaks(logits), logits[:, 0].sigmoid()
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        return mask_losses(self.net(even_light(batch.tiles)).float()[:, 0], batch.masks > 0)
+
+
+def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
+    params = parse_params({"train": {"minutes": minutes}, "weftnet": {"int8": not unet}}, "")
+    ingest(data, scratch / "all", params.ingest, params.seed)
+    records = sorted(Dataset(scratch / "all").records, key=lambda r: (r.is_good, r.sha256))
+    found = defective = flagged = good = dice = 0
+    for fold in range(FOLDS):
+        rest = [record for index, record in enumerate(records) if index % FOLDS != fold]
+        splits = {record.sha256: "test" for record in records}
+        splits |= {r.sha256: "train" if i % VALIDATION_EVERY else "val" for i, r in enumerate(rest)}
+        here = scratch / f"fold{fold}"
+        write_history(here / "splits.csv", splits)
+        inputs = dataset, augmented, priors = here / "dataset", here / "augmented", here / "priors"
+        ingest(data, dataset, params.ingest, params.seed, here / "splits.csv")
+        augment(dataset, augmented, params.augment, params.seed)
+        cluster(dataset, priors, params.cluster, params.seed)
+        swap = mock.patch("weftscan.methods.weftnet.recipe._build", side_effect=lambda *_: UNet())
+        with swap if unet else nullcontext():
+            train(
+                "weftnet",
+                *inputs,
+                here / "trained",
+                str(here / "checkpoints"),
+                method_settings=params.by_method["weftnet"],
+                settings=params.train,
+                draw=params.augment.draw,
+                seed=params.seed,
+            )
+        scores = evaluate(
+            here / "trained", dataset, here / "evaluated", params.evaluate, params.seed
+        )
+        test = scores.splits["test"]
+        hits, alarms = test.rates["defective_found"], test.rates["good_flagged"]
+        found, defective = found + hits.k, defective + hits.n
+        flagged, good = flagged + alarms.k, good + alarms.n
+        dice += test.measures["mean_dice"] * hits.n
+        print(
+            f"after fold {fold + 1} ({scores.runtime}): found {found} of {defective}, "
+            f"flagged {flagged} of {good} good, mean Dice {dice / defective:.3f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("scratch", type=Path)
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--unet", action="store_true")
+    run(**vars(parser.parse_args()))
