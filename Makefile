@@ -13,7 +13,7 @@ REPOSITORY ?= weftscan
 TAG ?= $(shell git describe --always --dirty=-edited-$$(git diff HEAD | git hash-object --stdin | cut -c-7))
 TARGETS ?= cpu cuda mlflow
 
-.PHONY: run test test-slow test-servers test-image lint install pipeline wheels images push
+.PHONY: run test test-slow test-servers test-long test-image lint install pipeline wheels images push
 
 run: $(INSTALLED)
 	@$(BIN)/weftscan run $(if $(DATA),"$(patsubst ~/%,$(HOME)/%,$(DATA))") $(if $(METHODS),--methods "$(METHODS)") \
@@ -28,6 +28,9 @@ test-slow: $(INSTALLED)
 
 test-servers: $(INSTALLED) $(SERVERS)
 	$(BIN)/pytest -n 2 --dist loadfile -m servers
+
+test-long: $(INSTALLED) $(SERVERS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "slow or servers"
 
 test-image: $(SERVERS)
 	$(MAKE) images ENGINE=buildah TARGETS=cpu WEIGHTS=1 REPOSITORY=weftscan TAG=test \

@@ -1,17 +1,23 @@
 """The whole product on generated cloth, with real DVC, git, MLflow and a browser."""
 
+import csv
 import json
 import os
 import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from helpers import CHECKOUT, call, json_lines, snapshot, write_text
 from mlflow import MlflowClient
 from servers import free_port
 
 import weftscan
+from weftscan.data.synthetic.defects import photograph
+from weftscan.evaluation.pixels import dice
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH
+from weftscan.inference.runtime import OpenVinoRuntime
 from weftscan.params import read_yaml
 from weftscan.steps.sample import sample
 
@@ -134,6 +140,43 @@ def test_a_bundle_predicts_without_torch_mlflow_or_telemetry(run):
     )
     bundle, image = run.root / "outputs/evaluated/weftnet/bundle", run.data / "images/0001.jpg"
     assert call("python", "-c", script, bundle, image).stdout == "set()\n"
+    for _ in range(2):  # the first fetches it
+        second = call("python", "-c", script, "champion", image, cwd=run.root)
+    assert second.stdout == "set()\n"
+
+
+def test_the_int8_graph_agrees_with_the_float_one_at_every_size(run):
+    trained = run.root / "outputs/trained/weftnet"
+    floating, int8 = (OpenVinoRuntime(trained / name, True) for name in (GRAPH, INT8_GRAPH))
+    for height, width in ((256, 320), (96, 1024), (256, 320)):
+        tile = photograph(height, width, [0, 3], np.random.default_rng(0)).pixels
+        expected, actual = floating.run(tile), int8.run(tile)
+        assert actual.candidates.top_score == pytest.approx(expected.candidates.top_score, abs=0.05)
+        assert dice(actual.mask > 0.5, expected.mask > 0.5) > 0.9
+
+
+def test_a_cpu_without_bf16_or_vnni_gives_the_same_verdicts(run):
+    older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "XDG_CACHE_HOME": str(run.root / ".cache")}
+    here, there = (
+        json_lines(run.weftscan("predict", run.data / "images", env=env)) for env in (None, older)
+    )
+    assert [line["defective"] for line in here] == [line["defective"] for line in there]
+    assert [line["score"] for line in here] == pytest.approx([n["score"] for n in there], abs=0.05)
+
+
+def test_a_generated_roll_from_frames_to_its_reviewed_grade(run, tmp_path):
+    call("weftscan", "sample", "--frames=8", "--out", tmp_path / "frames")
+    [result] = json_lines(
+        run.weftscan("roll", tmp_path / "frames", "--mm-per-px=0.5", "--out", tmp_path / "out")
+    )
+    [truth] = csv.DictReader((tmp_path / "frames/truth.csv").read_text().splitlines())
+    [found] = csv.DictReader((tmp_path / "out/defects.csv").read_text("utf-8").splitlines())
+    assert float(truth["y1"]) < 512 < float(truth["y2"])  # across a seam
+    place = [2 * float(found[key]) for key in ("x_mm", "y_mm")]
+    assert place == pytest.approx([float(truth["x1"]), float(truth["y1"])], abs=2)
+    assert "weftscan version 1" in (tmp_path / "out/report.html").read_text("utf-8")
+    size = ("--length-m=1.024", "--width-mm=512")
+    assert json_lines(run.weftscan("grade", tmp_path / "out/defects.csv", *size)) == [result]
 
 
 def test_one_unreadable_file_does_not_stop_the_rest(run, tmp_path):

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from helpers import snapshot, write_image, write_text
@@ -9,7 +10,14 @@ from weftscan.data.augment import light
 from weftscan.data.augment.crops import Crops, Spot
 from weftscan.data.augment.direction import has_direction
 from weftscan.data.augment.geometry import View, look, rescale
-from weftscan.data.boxes import as_boxes, boxes_from_mask, mask_from_boxes, sizes, window
+from weftscan.data.boxes import (
+    as_boxes,
+    boxes_from_mask,
+    mask_from_boxes,
+    region_boxes,
+    sizes,
+    window,
+)
 from weftscan.data.dataset import Dataset, Sample, class_counts
 from weftscan.steps.augment import augment
 from weftscan.steps.ingest import ingest
@@ -122,3 +130,12 @@ def test_rare_defects_are_pasted_from_training_onto_training(tmp_path, params):
     for sample in map(pasted.sample, pasted.records):
         assert sample.pixels.max() < 150
         assert sample.pixels[window(sample.boxes[-1], -0.5)].max() < 25
+
+
+@pytest.mark.parametrize("tilt", [-0.7, -0.3, 0.4])
+def test_a_tilted_diagonal_threads_box_follows_its_pixels(tilt):
+    pixels = np.full((200, 200, 1), 150, np.uint8)
+    cv2.line(pixels, (60, 70), (140, 130), 20, 3)
+    sample = Sample(pixels, region_boxes(pixels[..., 0] < 100), np.array([0]))
+    seen = look(sample, View((100, 100), 200, stretch=1.2, tilt=tilt))
+    assert np.abs(seen.boxes - region_boxes(seen.pixels[..., 0] < 100)).max() < 10

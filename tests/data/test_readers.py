@@ -233,3 +233,13 @@ def test_names_of_any_kind(data, read):
     summary, records = read()
     assert (len(records), summary["problems"]) == (4, [])
     assert "images/布 匹/瑕疵 1.png" in records
+
+
+@pytest.mark.parametrize(
+    ("image", "label"),
+    [("train_images", "train_labels"), ("images/train", "Labels/train"), ("photos", "labels")],
+)
+def test_where_label_files_may_lie(data, read, image, label):
+    write_image(data / image / "a.png")
+    write_text(data / label / "a.txt", "0 0.5 0.5 0.2 0.5")
+    assert read()[0]["defects"] == {"0": 1}

@@ -29,7 +29,7 @@ def graded(defects, length=100_000, width=1000, **rules):
         *(([at(0, mm)], {}, p) for mm, p in [(75, 1), (75.1, 2), (150, 2), (230, 3), (230.1, 4)]),
         *(([at(0, mm)], IMPERIAL, p) for mm, p in [(76.2, 1), (152.4, 2), (228.6, 3), (229, 4)]),
         ([at(0, 1, width=1500)], {}, 4),
-        ([at(0, 25, label="HOLE")], {}, 2),
+        ([at(0, 25, label="HOLE.")], {}, 2),
         ([at(0, 25.4, label="破洞")], {}, 4),
         ([at(0, 25.4, label="hole")], IMPERIAL, 2),
         ([at(0, 3, label="hole")], {"every_hole_4": True}, 4),
@@ -98,6 +98,7 @@ def test_the_list_comes_back_with_names_as_text(tmp_path):
         (HEADER + "hole,0.9,1,99000,5,5", "line 2: .*--length-m"),
         (HEADER + "hole,0.9,1,1,-5,5", "negative"),
         (HEADER + "??,0.9,1,1,5,5", "CSV UTF-8"),
+        (HEADER + "Total,1.8,2,2,10,10", "totals"),
         (HEADER + "hole,0,9,1,1,5,5", "more cells"),
     ],
 )

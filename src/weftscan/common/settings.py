@@ -56,6 +56,8 @@ class DrawSettings(Section):
     flip: bool
     turn: Literal["auto", "always", "never"]
     zoom: Annotated[float, Field(ge=1, le=1.5)]
+    stretch: Annotated[float, Field(ge=1, le=1.5)] = 1.0
+    tilt: Share = 0.0
     brightness: Annotated[float, Field(ge=0, lt=1)]
     noise: Annotated[float, Field(ge=0)]
     mixup: Share

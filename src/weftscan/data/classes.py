@@ -19,8 +19,9 @@ def tidy(name: str) -> str:
 
 @cache
 def fold(name: str) -> str:
-    """Equal for names that differ only by case or spaces."""
-    return tidy(name).casefold().replace(" ", "")
+    """Equal for names that differ only by case, spaces, the letters' width or a stray full stop."""
+    plain = tidy(unicodedata.normalize("NFKC", name)).casefold().replace(" ", "")
+    return "".join(filter(str.isprintable, plain)).rstrip(".") or plain
 
 
 def natural(text: str) -> list[tuple[str, int]]:

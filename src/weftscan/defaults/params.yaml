@@ -33,6 +33,9 @@ augment:
     # if none of its classes has a preferred direction. Or: always, never.
     turn: auto
     zoom: 1.3  # scaled by up to this factor, either way
+    # These two are for weftnet, on boxes in images that it shrinks.
+    stretch: 1.25  # one side grows by up to this factor, and the other shrinks
+    tilt: 0.6  # share of the zoomed crops that turn by any angle, if they may be turned
     brightness: 0.25  # brightness and contrast change by up to this share
     noise: 4.0  # largest standard deviation, in grey levels
     mixup: 0.05  # share of crops that are blended with another
@@ -54,7 +57,7 @@ weftnet:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k  # a timm name
   width: 64  # channels after the backbone
   learning_rate: 0.003
-  backbone_learning_rate: 0.0005  # higher rates wipe out what pretraining taught
+  backbone_learning_rate: 0.0003  # higher rates wipe out what pretraining taught
   weight_decay: 0.05
   int8: true  # CPUs run it in 8 bits if validation shows no loss
 

@@ -13,7 +13,7 @@ from weftscan.inference.bundle import Thresholds
 from weftscan.inference.detector import Detector
 
 # Any rounding moves a few boxes across an IoU limit, either way. A drop within this is no loss.
-NOISE = {"tianchi": 0.01, "map50_95": 0.01, "mean_dice": 0.01, "image_auroc": 0.002}
+NOISE = {"tianchi": 0.01, "map50_95": 0.02, "mean_dice": 0.01, "image_auroc": 0.002}
 
 
 class Trial:

@@ -1,5 +1,6 @@
 """What runs a network on tiles, and the default for CPUs."""
 
+import math
 import os
 import queue
 import sys
@@ -14,7 +15,8 @@ from weftscan.inference.bundle import INT8_GRAPH
 from weftscan.inference.result import Detections
 
 OUTPUTS = ("boxes", "scores", "labels", "mask")  # a graph's, in order; `mask` is optional
-MOST_CACHED = 32
+MOST_CACHED = 128  # compiled graphs on disk
+HELD_PIXELS, OVERHEAD_PIXELS = 8_000_000, 125_000  # for all in memory, and for each
 
 
 class TileResult(NamedTuple):
@@ -45,23 +47,22 @@ class OpenVinoRuntime:
     def __init__(
         self, graph: Path, full_precision: bool = False, cache: Path | None = None
     ) -> None:
-        """`cache` is a folder for the compiled graph, which saves later processes a second."""
-        config = {"NUM_STREAMS": str(usable_cores()), "ENABLE_CPU_PINNING": "NO"}
+        """`cache` is a folder for compiled graphs, which saves later processes half a second."""
+        self._core, self.lanes = import_openvino().Core(), usable_cores()
+        self._config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
+        precision = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
         if full_precision:
-            config["INFERENCE_PRECISION_HINT"] = "f32"
+            precision = self._config["INFERENCE_PRECISION_HINT"] = "f32"
         if cache and _make_room(cache):
-            config["CACHE_DIR"] = str(cache)
+            self._config["CACHE_DIR"] = str(cache)
         try:
-            model = import_openvino().Core().compile_model(graph, "CPU", config)
+            self._graph = self._core.read_model(graph)
         except RuntimeError as error:
             raise UserError(f"{graph} is missing or damaged. Copy the bundle again.") from error
-        precision = model.get_property("INFERENCE_PRECISION_HINT").get_type_name()
         self.name = f"OpenVINO {'int8' if graph.name == INT8_GRAPH else precision}"
         self.is_exact = precision == "f32"
-        self.lanes = usable_cores()
-        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
-        for _ in range(self.lanes):
-            self._idle.put(model.create_infer_request())
+        self._by_shape: dict[tuple[int, ...], queue.LifoQueue[Any]] = {}
+        self._compiling = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
         # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do it.
@@ -73,13 +74,33 @@ class OpenVinoRuntime:
         return self._infer(tile)
 
     def _infer(self, tile: Pixels) -> TileResult:
-        request = self._idle.get()
+        idle = self._requests_for(tile.shape)
+        request = idle.get()
         try:
-            return TileResult.of(
-                list(request.infer(tile[None], share_inputs=tile.flags.writeable).values())
-            )
+            outputs = request.infer(tile[None], share_inputs=tile.flags.writeable)
+            return TileResult.of(list(outputs.values()))
         finally:
-            self._idle.put(request)
+            idle.put(request)
+
+    def _requests_for(self, shape: tuple[int, ...]) -> queue.LifoQueue[Any]:
+        """A graph for each size of tile. One for any size is slower, and in int8 it is wrong."""
+        with self._compiling:
+            idle = self._by_shape.pop(shape, None)
+            if idle is None:
+                while (
+                    sum(math.prod(held[:2]) + OVERHEAD_PIXELS for held in self._by_shape)
+                    > HELD_PIXELS
+                ):
+                    del self._by_shape[next(iter(self._by_shape))]  # the longest unused
+                self._graph.reshape([1, *shape])
+                compiled, idle = (
+                    self._core.compile_model(self._graph, "CPU", self._config),
+                    queue.LifoQueue(),
+                )
+                for _ in range(self.lanes):
+                    idle.put(compiled.create_infer_request())
+            self._by_shape[shape] = idle
+            return idle
 
 
 def _make_room(cache: Path) -> bool:

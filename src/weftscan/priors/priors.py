@@ -19,6 +19,7 @@ class Priors(Stored):
     MADE_BY = "cluster"
 
     scale: float  # images are shrunk by this before any network sees them
+    coarse_scale: float | None = None  # or by this, for one that needs fewer pixels
     median_length: float  # of the boxes' longer sides
     windows: dict[str, list[tuple[float, float]]]  # widths and heights, by class
     window_match: dict[str, float]  # each class's mean best IoU with its windows

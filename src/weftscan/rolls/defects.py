@@ -11,6 +11,7 @@ from weftscan.data.classes import fold
 UNINSPECTED = "uninspected"  # the label of a length that no frame showed
 INSPECTED = "inspected"  # what an operator makes of it, having looked at that cloth
 MEASURES = ("x_mm", "y_mm", "width_mm", "length_mm")
+TOTALS = {"total", "total:", "totals", "sum", "合计", "总计"}
 OVERRUN_MM, OVERRUN_SHARE = 50, 0.01  # a roll's length is given roundly
 
 
@@ -54,6 +55,8 @@ def read_defects(path: Path, length_mm: float) -> list[RollDefect]:
 
 
 def _parse(row: Row, length_mm: float) -> RollDefect:
+    if fold(row.text("label")) in TOTALS:
+        raise ValueError("this is a row of totals, and no defect; delete it")
     try:
         score = row.number("score")
     except ValueError:  # it counts for nothing, and a defect that a person adds has none

@@ -14,7 +14,7 @@ from weftscan.data.readers import tianchi
 from weftscan.data.sufficiency import require_enough_images
 from weftscan.priors.anchors import anchor_ratios, anchor_sizes, coverage, regroup_classes
 from weftscan.priors.priors import DEFAULT_RATIOS, DEFAULT_SIZES, Priors
-from weftscan.priors.scale import working_scale
+from weftscan.priors.scale import COARSE_SHARE, working_scale
 from weftscan.priors.windows import best_match, cluster_windows
 from weftscan.reports.figures import render
 from weftscan.reports.shapes import plot_shapes
@@ -31,8 +31,10 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
     groups = regroup_classes(shapes, labels, seed)
     ratios = anchor_ratios([shapes[np.isin(labels, group)] for group in groups], seed).round(4)
     roots = anchor_sizes(shapes, ratios).round(1)
+    given = None if settings.scale == "auto" else settings.scale
     priors = Priors(
-        scale=working_scale(shapes, labels) if settings.scale == "auto" else settings.scale,
+        scale=given or working_scale(shapes, labels),
+        coarse_scale=given or working_scale(shapes, labels, COARSE_SHARE),
         median_length=round(float(np.median(shapes.max(1))), 1),
         windows={name: centres.round(1).tolist() for name, centres in windows.items()},
         window_match={

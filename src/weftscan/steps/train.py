@@ -94,7 +94,7 @@ def train(
     )
     torch.manual_seed(seed)
     network = recipe.build(find_weights(method_settings, settings.weights))
-    crops = Crops(dataset, pasted, draw, recipe.preprocessing.scale, recipe.crop)
+    crops = Crops(dataset, pasted, draw, recipe.preprocessing.scale, recipe.crop, recipe.warps)
 
     with ExitStack() as stack:
         team = stack.enter_context(join_team(hardware.device))
@@ -132,7 +132,7 @@ def train(
         check_export(network, folder / GRAPH, tiles)
         if recipe.try_int8:
             rng = np.random.default_rng(seed)
-            examples = (crops.draw(rng).pixels for _ in range(CROPS_FOR_INT8))
+            examples = [crops.draw(rng).pixels for _ in range(CROPS_FOR_INT8)]
             quantise(folder / GRAPH, examples, folder / INT8_GRAPH)
     checkpoint.remove()
     note(f"train {method}: {record.steps} steps in {record.seconds / 60:.1f} minutes")

@@ -17,6 +17,7 @@ CACHE_BYTES = 512 << 20  # of decoded images; a larger set is decoded again as n
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect
 FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
 UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp
+UNWARPED_SHARE = 0.25
 
 
 class Spot(NamedTuple):
@@ -30,11 +31,18 @@ class Spot(NamedTuple):
 
 class Crops:
     def __init__(
-        self, dataset: Dataset, pasted: Dataset, settings: DrawSettings, scale: float, side: int
+        self,
+        dataset: Dataset,
+        pasted: Dataset,
+        settings: DrawSettings,
+        scale: float,
+        side: int,
+        warps: bool = False,
     ) -> None:
         self._settings = settings
         self._scale = scale
         self._side = side
+        self._warps = warps
         originals = dataset.split("train")
         self._originals = len(originals)
         self._sources = [(dataset, r) for r in originals] + [(pasted, r) for r in pasted.records]
@@ -61,7 +69,8 @@ class Crops:
         return crop
 
     def _draw_view(self, rng: np.random.Generator) -> Sample:
-        zoom = 1.0 if rng.random() < UNSCALED_SHARE else self._settings.zoom ** rng.uniform(-1, 1)
+        sharp = rng.random() < (UNWARPED_SHARE if self._warps else UNSCALED_SHARE)
+        zoom = 1.0 if sharp else self._settings.zoom ** rng.uniform(-1, 1)
         span = self._side / zoom
         index, centre = self._pick_place(span, rng)
         sample = self._load(index)
@@ -71,10 +80,16 @@ class Crops:
         )
         x, y = np.clip(centre, *limits).round()
         flip_x, flip_y, turn = (rng.random(3) < 0.5).tolist()
-        turn = turn and self._may_turn(self._sources[index][1])
+        may_turn = self._may_turn(self._sources[index][1])
+        turn = turn and may_turn
         if not self._settings.flip:
             flip_x, flip_y = turn and flip_x, turn and not flip_x  # a turn without a mirror
-        return look(sample, View((x, y), self._side, zoom, flip_x, flip_y, turn))
+        stretch, tilt = 1.0, 0.0
+        if self._warps and not sharp:
+            stretch = self._settings.stretch ** rng.uniform(-1, 1)
+            if may_turn and rng.random() < self._settings.tilt:
+                tilt = rng.uniform(-np.pi / 4, np.pi / 4)
+        return look(sample, View((x, y), self._side, zoom, flip_x, flip_y, turn, stretch, tilt))
 
     def _pick_place(self, span: float, rng: np.random.Generator) -> tuple[int, Floats]:
         """An image, and the centre of a view that spans this many of its scaled pixels."""

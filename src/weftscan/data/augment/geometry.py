@@ -14,6 +14,7 @@ from weftscan.data.images import mean_colour, shrink
 # A cut box stays a label if this share of it is left, or this many pixels of a long one.
 VISIBLE_SHARE = 0.3
 VISIBLE_PIXELS = 24
+MOST_LEAN = 0.93  # even a line's box has some width
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,14 @@ class View:
     flip_x: bool = False
     flip_y: bool = False
     transpose: bool = False  # with a flip, a quarter turn
+    stretch: float = 1.0  # of x; y shrinks to match
+    tilt: float = 0.0  # radians
 
     def matrix(self) -> Floats:
         """(2, 3): from the image's coordinates to the view's."""
         linear = np.diag([-1.0 if self.flip_x else 1.0, -1.0 if self.flip_y else 1.0]) * self.zoom
+        cos, sin = np.cos(self.tilt), np.sin(self.tilt)
+        linear = [[cos, -sin], [sin, cos]] @ linear @ np.diag([self.stretch, 1 / self.stretch])
         if self.transpose:
             linear = linear[::-1]
         return np.column_stack([linear, self.side / 2 - linear @ self.centre])
@@ -54,10 +59,14 @@ def look(sample: Sample, view: View) -> Sample:
     def warp(layer: Pixels, fill: tuple[int, ...] = (0,)) -> Pixels:
         return np.atleast_3d(cv2.warpAffine(layer, on_centres, size, borderValue=fill))
 
-    corners = sample.boxes.reshape(-1, 2, 2) @ matrix[:, :2].T + matrix[:, 2]
+    # A defect is taken for the ellipse in its box, leaning as its pixels do.
+    linear, radii = matrix[:, :2], box_ops.sizes(sample.boxes) / 2
+    centres = (sample.boxes[:, :2] + radii) @ linear.T + matrix[:, 2]
+    leans = np.array([_lean(sample.pixels, box) if view.tilt else 0 for box in sample.boxes])
+    reach = np.sqrt(radii**2 @ linear.T**2 + 2 * np.outer(leans * radii.prod(1), linear.prod(1)))
     return _with_visible_boxes(
         warp(sample.pixels, mean_colour(sample.pixels)),
-        box_ops.as_boxes(np.sort(corners, axis=1)),
+        box_ops.as_boxes(np.hstack([centres - reach, centres + reach])),
         sample.labels,
         # A line one pixel wide is at most half a sample's spacing from the nearest sample.
         _move_mask(sample.mask, warp, size, min(0.5, 1 - 0.5 / view.zoom)),
@@ -68,6 +77,17 @@ def cut(sample: Sample, rows: slice, columns: slice) -> Sample:
     boxes = box_ops.as_boxes(sample.boxes - [columns.start, rows.start] * 2)
     mask = None if sample.mask is None else sample.mask[rows, columns]
     return _with_visible_boxes(sample.pixels[rows, columns], boxes, sample.labels, mask)
+
+
+def _lean(pixels: Pixels, box: Floats) -> float:
+    """The correlation of x and y among the pixels that stand out most: near 1 for a diagonal."""
+    piece = pixels[box_ops.window(box)].mean(2, dtype=np.float32)
+    if min(piece.shape) < 8:
+        return 0.0
+    contrast = np.abs(cv2.GaussianBlur(piece, (0, 0), 1.2) - cv2.blur(piece, (17, 17)))
+    moments = cv2.moments(np.maximum(contrast - np.quantile(contrast, 0.9), 0))
+    lean = moments["mu11"] / np.sqrt(moments["mu20"] * moments["mu02"] + 1e-9)
+    return float(np.clip(lean, -MOST_LEAN, MOST_LEAN))
 
 
 def _with_visible_boxes(

@@ -75,5 +75,11 @@ def is_kind_name(folder: str) -> bool:
 
 
 def place(path: Path) -> tuple[str, ...]:
-    """Equal for `a/images/b/1.jpg` and `a/labels/b/1.txt`."""
-    return tuple(folder.lower() for folder in path.parts[:-1] if not is_kind_name(folder))
+    """Equal for `a/images/b/1.jpg` and `a/labels/b/1.txt`, and for `b_images` and `b_labels`."""
+    return tuple(filter(None, map(_without_kind, path.parts[:-1])))
+
+
+@lru_cache(maxsize=4096)
+def _without_kind(folder: str) -> str:
+    parts = re.split(r"[_\- ]+", folder.lower())
+    return "_".join(part for part in parts if part not in KIND_WORDS)

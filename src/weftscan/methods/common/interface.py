@@ -61,3 +61,4 @@ class Recipe:
     mining_share: float  # pixels in each search for false alarms, over all that a run trains on
     preprocessing: Preprocessing
     try_int8: bool = False
+    warps: bool = False  # whether its crops are also stretched and tilted

@@ -13,13 +13,15 @@ STRIDE = 8
 # that doesn't collapse when it is a pixel off.
 MARGIN = 5.0
 CELLS_PER_DEFECT = 13
-# A score should mostly say that there is a defect, and only a little how well the box fits.
-QUALITY_POWER = 0.25
+# How much a score says of its box's fit. Where masks give the outline, it need only say that there
+# is a defect, which parts defective images from good ones better.
+QUALITY_POWER = {"boxes": 1.0, "masks": 0.25}
+BOX_WEIGHT = {"boxes": 8, "masks": 4}
 
 
 @torch.no_grad()
 def assign(
-    chances: Tensor, boxes: Tensor, centres: Tensor, truth: Tensor, labels: Tensor
+    chances: Tensor, boxes: Tensor, centres: Tensor, truth: Tensor, labels: Tensor, power: float
 ) -> tuple[Tensor, Tensor]:
     """Task-aligned assignment (Feng et al., TOOD): the cells in a box that already do best.
 
@@ -36,17 +38,17 @@ def assign(
     chosen = torch.zeros_like(inside).scatter(-1, best, True) & inside
     # Each defect's fittest cell is taught a score that grows with the best overlap.
     targets = chosen * fitness / fitness.amax(-1, keepdim=True).clamp(min=1e-30)
-    targets *= (overlap * chosen).amax(-1, keepdim=True) ** QUALITY_POWER
+    targets *= (overlap * chosen).amax(-1, keepdim=True) ** power
     owner = (overlap * chosen).argmax(1)
     return owner, targets.gather(1, owner[:, None])[:, 0]
 
 
 def detection_losses(
-    logits: Tensor, boxes: Tensor, centres: Tensor, batch: Batch
+    logits: Tensor, boxes: Tensor, centres: Tensor, batch: Batch, outlines: str
 ) -> dict[str, Tensor]:
     truth = batch.boxes + MARGIN * batch.boxes.new_tensor([-1, -1, 1, 1])
     chances = logits.sigmoid()
-    owner, quality = assign(chances, boxes, centres, truth, batch.labels)
+    owner, quality = assign(chances, boxes, centres, truth, batch.labels, QUALITY_POWER[outlines])
     total = quality.sum().clamp(min=1)
 
     own_class = batch.labels.clamp(min=0).gather(1, owner)
@@ -55,7 +57,8 @@ def detection_losses(
     taught = quality > 0
     own_box = truth.gather(1, owner[..., None].expand(-1, -1, 4))
     misfit = generalized_box_iou_loss(boxes[taught], own_box[taught])
-    return {"class": entropy.sum() / total, "box": 4 * (misfit * quality[taught]).sum() / total}
+    box = BOX_WEIGHT[outlines] * (misfit * quality[taught]).sum()
+    return {"class": entropy.sum() / total, "box": box / total}
 
 
 def mask_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:

@@ -110,7 +110,8 @@ class Weftnet(Network):
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         maps = self.maps(batch.tiles)
-        terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch)
+        outlines = "masks" if self.mask_head else "boxes"
+        terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch, outlines)
         if maps.mask_logits is not None:
             terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0)
         return terms
