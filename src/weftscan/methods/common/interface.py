@@ -30,6 +30,7 @@ class Network(nn.Module, ABC):
     # From this share of a run on, batch norm keeps its statistics. A network whose batches are too
     # few to stand for the data then learns to work as it will in use.
     settle_norms_at = 1.0
+    tiles_at_once = 1  # more if `forward` takes a batch, which a GPU then gets
 
     @abstractmethod
     def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:

@@ -36,8 +36,8 @@ def open_bundle(
 
         network = load_network(folder)
         slow = TorchRuntime(network, "cuda")
-        fast = slow if exact else TorchRuntime(network, "cuda", torch.float16)
-        return Detector(bundle.as_float(), fast, lambda: slow)
+        fast = TorchRuntime(network, "cuda", torch.float16, network.tiles_at_once)
+        return Detector(bundle.as_float(), slow if exact else fast, lambda: slow)
     if bundle.runs_int8 and not exact:
         return Detector(bundle, OpenVinoRuntime(folder / INT8_GRAPH, True, cache))
     runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache)

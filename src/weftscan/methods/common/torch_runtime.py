@@ -1,8 +1,10 @@
 """A method's PyTorch network behind the inference path's runtime interface, for GPUs."""
 
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 
@@ -13,26 +15,51 @@ from weftscan.methods import METHODS, check_method_name, recipe_for
 from weftscan.methods.common.interface import Network
 
 
+@dataclass(eq=False)
+class _Job:
+    tile: Pixels
+    result: TileResult | None = None
+
+
 class TorchRuntime:
-    lanes = 2  # one thread prepares or joins while the other has the device
+    """Tiles of one size that wait for the device go through it together, up to `batch` of them."""
 
     def __init__(
-        self, network: Network, device: str, precision: torch.dtype = torch.float32
+        self, network: Network, device: str, precision: torch.dtype = torch.float32, batch: int = 1
     ) -> None:
         self.name = f"PyTorch on {device}"
+        self.is_exact = precision == torch.float32
+        self.lanes = 2 * batch  # one batch is prepared or joined while another has the device
         self._network = network.to(device).eval()
         # With its index: another thread's "cuda" is the first GPU, whichever is ours.
         self._device = next(network.parameters()).device
-        self._precision = precision
-        self.is_exact = precision == torch.float32
+        self._precision, self._batch = precision, batch
+        self._waiting: list[_Job] = []
         self._turn = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
-        mixed = torch.autocast(self._device.type, self._precision, self._precision != torch.float32)
-        with self._turn, torch.no_grad(), mixed:
-            outputs = self._network(torch.tensor(tile[None], device=self._device))
-            plain = (out.float() if out.is_floating_point() else out for out in outputs)
-            return TileResult.of([output.cpu().numpy() for output in plain])
+        self._waiting.append(own := _Job(tile))
+        with self._turn:
+            self._waiting.remove(own)
+            if own.result is not None:
+                return own.result
+            alike = [job for job in self._waiting if job.tile.shape == tile.shape]
+            others = [job for job in alike if job.result is None][: self._batch - 1]
+            result, *rest = self._infer([tile, *(job.tile for job in others)])
+            for job, theirs in zip(others, rest, strict=True):
+                job.result = theirs
+            return result
+
+    def _infer(self, tiles: list[Pixels]) -> list[TileResult]:
+        pinned = self._device.type == "cuda"
+        staged = torch.empty((len(tiles), *tiles[0].shape), dtype=torch.uint8, pin_memory=pinned)
+        np.stack(tiles, out=staged.numpy())
+        with torch.no_grad(), torch.autocast(self._device.type, self._precision, not self.is_exact):
+            outputs = self._network(staged.to(self._device, non_blocking=True))
+        arrays = [
+            (out.float() if out.is_floating_point() else out).cpu().numpy() for out in outputs
+        ]
+        return [TileResult.of([array[row:] for array in arrays]) for row in range(len(tiles))]
 
 
 def load_network(folder: Path) -> Network:

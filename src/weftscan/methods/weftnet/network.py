@@ -67,6 +67,8 @@ class MaskHead(nn.Module):
 
 
 class Weftnet(Network):
+    tiles_at_once = 4
+
     def __init__(
         self, backbone: nn.Module, widths: list[int], width: int, classes: int, masks: bool
     ) -> None:
