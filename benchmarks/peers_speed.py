@@ -24,9 +24,14 @@ import weftscan
 from weftscan.common.parallel import ordered_map
 from weftscan.data import images
 from weftscan.data.synthetic.defects import photograph
-from weftscan.inference.runtime import import_openvino
+from weftscan.inference.bundle import GRAPH
+from weftscan.inference.detector import Detector
+from weftscan.inference.runtime import OpenVinoRuntime
 
-os.environ |= {"YOLO_OFFLINE": "1", "YOLO_VERBOSE": "0", "YOLO_AUTOINSTALL": "0", "NNCF_CI": "1"}
+os.environ |= {"YOLO_OFFLINE": "1", "YOLO_VERBOSE": "0", "YOLO_AUTOINSTALL": "0"}
+os.environ |= {"CI": "true", "NNCF_CI": "1"}  # no telemetry
+import openvino  # before weftscan does, which leaves out the converter that the peers need
+
 FOLDERS = {(512, 512): 48, (2446, 1000): 8, (4096, 256): 16}  # width and height: images
 ROUNDS = 5
 
@@ -47,10 +52,6 @@ def race(title: str, megapixels: float, runners: dict[str, Work]) -> None:
 
 
 def ours(bundle: Path, files: list[Path], **options: bool) -> dict[str, Work]:
-    from weftscan.inference.bundle import GRAPH
-    from weftscan.inference.detector import Detector
-    from weftscan.inference.runtime import OpenVinoRuntime
-
     shipped = weftscan.load(bundle, device="cpu")
     assert shipped.bundle.preprocessing.scale == 1, "the peers would see more pixels"
     exact = partial(OpenVinoRuntime, bundle / GRAPH, True)
@@ -114,7 +115,7 @@ def against_unet(bundle: Path, strips: Path) -> None:
 
     network = smp.Unet("tu-resnet18.a1_in1k", encoder_weights=None, in_channels=1).eval()
     torch.onnx.export(network, (torch.tensor(read(files[0])),), "unet.onnx", dynamo=False)
-    core, runners = import_openvino().Core(), ours(bundle, files, mask=True)
+    core, runners = openvino.Core(), ours(bundle, files, mask=True)
     floating = core.read_model("unet.onnx")
     int8 = nncf.quantize(floating, nncf.Dataset(files[:2], read), subset_size=2)
     for name, graph in (("float", floating), ("int8", int8)):

@@ -156,7 +156,8 @@ def test_the_int8_graph_agrees_with_the_float_one_at_every_size(run):
 
 
 def test_a_cpu_without_bf16_or_vnni_gives_the_same_verdicts(run):
-    older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "XDG_CACHE_HOME": str(run.root / ".cache")}
+    limits = dict.fromkeys(("OV_CPU_MAX_ISA", "ONEDNN_MAX_CPU_ISA"), "AVX2")  # choices, and kernels
+    older = os.environ | limits | {"XDG_CACHE_HOME": str(run.root / ".cache")}
     here, there = (
         json_lines(run.weftscan("predict", run.data / "images", env=env)) for env in (None, older)
     )
