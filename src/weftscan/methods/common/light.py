@@ -19,19 +19,28 @@ def local_mean(features: Tensor, rows: int, columns: int) -> Tensor:
 
 
 def even_light(tiles: Tensor) -> Tensor:
-    """Each pixel over the mean around it: lamps and dyes vary far more than defects do."""
-    pixels = tiles.permute(0, 3, 1, 2).float()
+    """Each pixel over the mean around it: lamps and dyes vary far more than defects do.
+
+    It works on whole rows as they lie in memory. With pooling and resizing on so few channels,
+    OpenVINO spends as long here as on all of weftnet's convolutions.
+    """
+    batch, height, width, channels = tiles.shape
+    bands = tiles.reshape(batch, height // CELL, CELL, width * channels).float()
     with torch.autocast(tiles.device.type, enabled=False):
-        gain = 4 / (local_mean(F.avg_pool2d(pixels, CELL), 7, 7) + 8)
-        gain = _widen(_widen(gain.transpose(2, 3)).transpose(2, 3))
-    return ((pixels + 8) * gain - 4).contiguous(memory_format=torch.channels_last)
+        cells = bands.mean(2).reshape(batch, height // CELL, -1, CELL, channels).mean(3)
+        gain = 4 / (local_mean(cells.permute(0, 3, 1, 2), 7, 7) + 8)
+        shares = SHARES.to(tiles.device)
+        across = (torch.stack(_neighbours(gain, 3), dim=4) @ shares).flatten(3)
+        above, own, below = _neighbours(across.permute(0, 2, 3, 1).flatten(2).unsqueeze(2), 1)
+        gain = above * shares[0, :, None] + own * shares[1, :, None] + below * shares[2, :, None]
+    return ((bands + 8) * gain - 4).reshape(batch, height, width, channels).permute(0, 3, 1, 2)
 
 
-def _widen(cells: Tensor) -> Tensor:
-    """Linear interpolation along the last axis. OpenVINO's own costs half of what weftnet does."""
-    padded = torch.cat([cells[..., :1], cells, cells[..., -1:]], dim=3)
-    neighbours = torch.stack([padded[..., :-2], cells, padded[..., 2:]], dim=4)
-    return (neighbours @ SHARES.to(cells.device)).flatten(3)
+def _neighbours(cells: Tensor, axis: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Each cell's predecessor, itself and its successor, to interpolate between by SHARES."""
+    along = (slice(None),) * axis
+    padded = torch.cat([cells[*along, :1], cells, cells[*along, -1:]], dim=axis)
+    return padded[*along, :-2], cells, padded[*along, 2:]
 
 
 def standardise(tiles: Tensor) -> Tensor:

@@ -34,7 +34,7 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
         mining_share=0.06,
         preprocessing=Preprocessing(
             scale=scale,
-            tile=1024,
+            tile=1536,  # overlap is then under a tenth of the work, on a roll too
             multiple=32,
             overlap=64,
             reach=crop,
