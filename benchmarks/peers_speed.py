@@ -1,9 +1,10 @@
 """Throughput from file to result beside YOLO26n and a ResNet-18 U-Net, in one run.
 
-PEERS/bin/python benchmarks/peers_speed.py BUNDLE [--strips AITEX --strip-model BUNDLE]
+PEERS/bin/python benchmarks/peers_speed.py WORKSPACE [--strips AITEX --strip-workspace WORKSPACE]
 
 docs/results.md says how to make the peers' environment. The peers' weights are random, which
-costs them nothing: they then find no boxes to process. BUNDLE must work at scale 1.
+costs them nothing: they then find no boxes to process. The workspaces' weftnet must work at
+scale 1, and is timed in both precisions, whichever it ships in.
 """
 
 import argparse
@@ -20,11 +21,10 @@ from pathlib import Path
 import numpy as np
 from measuring import WEFTSCAN, process_cost
 
-import weftscan
 from weftscan.common.parallel import ordered_map
 from weftscan.data import images
 from weftscan.data.synthetic.defects import photograph
-from weftscan.inference.bundle import GRAPH
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime
 
@@ -34,6 +34,7 @@ import openvino  # before weftscan does, which leaves out the converter that the
 
 FOLDERS = {(512, 512): 48, (2446, 1000): 8, (4096, 256): 16}  # width and height: images
 ROUNDS = 5
+BUNDLE, TRAINED = "outputs/evaluated/weftnet/bundle", "outputs/trained/weftnet"
 
 Work = Callable[[], object]
 
@@ -51,14 +52,15 @@ def race(title: str, megapixels: float, runners: dict[str, Work]) -> None:
         print(f"  {name}: {megapixels / statistics.median(own[1:]):.1f} MP/s", flush=True)
 
 
-def ours(bundle: Path, files: list[Path], **options: bool) -> dict[str, Work]:
-    shipped = weftscan.load(bundle, device="cpu")
-    assert shipped.bundle.preprocessing.scale == 1, "the peers would see more pixels"
-    exact = partial(OpenVinoRuntime, bundle / GRAPH, True)
-    floating = Detector(shipped.bundle.as_float(), OpenVinoRuntime(bundle / GRAPH), exact)
+def ours(workspace: Path, files: list[Path], **options: bool) -> dict[str, Work]:
+    bundle, graphs = Bundle.load(workspace / BUNDLE), workspace / TRAINED
+    assert bundle.preprocessing.scale == 1, "the peers would see more pixels"
+    exact = partial(OpenVinoRuntime, graphs / GRAPH, True)
+    floating = Detector(bundle.as_float(), OpenVinoRuntime(graphs / GRAPH), exact)
+    int8 = Detector(bundle, OpenVinoRuntime(graphs / INT8_GRAPH, True))
     return {
         f"weftscan, {d.runtime.name}": lambda d=d: list(d.predict_many(files, **options))
-        for d in (floating, shipped)
+        for d in (floating, int8)
     }
 
 
@@ -71,7 +73,7 @@ def write_cloth(width: int, height: int, count: int) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def against_yolo(bundle: Path) -> None:
+def against_yolo(workspace: Path) -> None:
     from ultralytics import YOLO
 
     for (width, height), count in FOLDERS.items():
@@ -80,7 +82,7 @@ def against_yolo(bundle: Path) -> None:
             [height + -height % 32, width + -width % 32],
         )
         Path("set.yaml").write_text(f"{{train: &a {files[0].parent.resolve()}, val: *a, nc: 80}}")
-        runners = ours(bundle, files)
+        runners = ours(workspace, files)
         YOLO("yolo26n.yaml").save(weights := f"yolo{width}.pt")
         int8 = {"int8": True, "data": "set.yaml", "fraction": 2 / count}
         for name, options in (("float", {}), ("int8", int8)):
@@ -92,7 +94,7 @@ def against_yolo(bundle: Path) -> None:
         race(f"{width} x {height}", count * width * height / 1e6, runners)
 
     image, yolo = "512x512/images/1.jpg", Path(sys.executable).with_name("yolo")
-    commands = {"weftscan predict": [*WEFTSCAN, "predict", image, "--model", bundle]}
+    commands = {"weftscan predict": [*WEFTSCAN, "predict", image, "--model", workspace / BUNDLE]}
     for model in ("yolo512.pt", "yolo512_openvino_model"):
         arguments = [f"model={model}", f"source={image}", "imgsz=512", "save=False", "task=detect"]
         commands[f"yolo predict, {model}"] = [yolo, "predict", *arguments]
@@ -101,12 +103,12 @@ def against_yolo(bundle: Path) -> None:
         print(f"one image, {name}: {costs[1]}", flush=True)
 
 
-def against_unet(bundle: Path, strips: Path) -> None:
+def against_unet(workspace: Path, strips: Path) -> None:
     import nncf
     import segmentation_models_pytorch as smp
     import torch
 
-    files = sorted(strips.glob("Defect_images/*.png"))[:6] + sorted(strips.glob("NoD*/*/*.png"))[:6]
+    files = sorted(strips.glob("Defect_images/*.png"))[:3] + sorted(strips.glob("NoD*/*/*.png"))[:3]
 
     def read(file: Path) -> np.ndarray:
         return images.with_channels(images.decode(file.read_bytes()), 1)[
@@ -115,7 +117,7 @@ def against_unet(bundle: Path, strips: Path) -> None:
 
     network = smp.Unet("tu-resnet18.a1_in1k", encoder_weights=None, in_channels=1).eval()
     torch.onnx.export(network, (torch.tensor(read(files[0])),), "unet.onnx", dynamo=False)
-    core, runners = openvino.Core(), ours(bundle, files, mask=True)
+    core, runners = openvino.Core(), ours(workspace, files, mask=True)
     floating = core.read_model("unet.onnx")
     int8 = nncf.quantize(floating, nncf.Dataset(files[:2], read), subset_size=2)
     for name, graph in (("float", floating), ("int8", int8)):
@@ -130,10 +132,10 @@ def against_unet(bundle: Path, strips: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for argument in ("bundle", "--strips", "--strip-model"):
+    for argument in ("workspace", "--strips", "--strip-workspace"):
         parser.add_argument(argument, type=lambda text: Path(text).resolve())
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        against_yolo(given.bundle)
+        against_yolo(given.workspace)
         if given.strips:
-            against_unet(given.strip_model, given.strips)
+            against_unet(given.strip_workspace, given.strips)

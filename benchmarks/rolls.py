@@ -79,8 +79,9 @@ def memory(bundle: Path, scratch: Path) -> None:
 def speed(bundle: Path, scratch: Path) -> None:
     for width, rows, times in ((LINE_PIXELS, LINE_ROWS, 20), (4096, 256, 160), (512, 512, 600)):
         frames = write(SyntheticRoll(2, width, rows, 0), scratch / f"speed{width}", times)
-        cost, _, record = inspect(bundle, frames, LINE_MM_PER_PX)
-        predicting = process_cost(*WEFTSCAN, "predict", frames, "--model", bundle)
+        for _ in range(2):  # the first compiles the graphs
+            cost, _, record = inspect(bundle, frames, LINE_MM_PER_PX)
+            predicting = process_cost(*WEFTSCAN, "predict", frames, "--model", bundle)
         print(
             f"{width} x {rows}: {record['metres_per_minute']:.1f} m/min at {LINE_MM_PER_PX} mm a "
             f"pixel, {predicting.seconds / cost.seconds:.0%} of predict's throughput ({cost})"
