@@ -34,6 +34,7 @@ def open_bundle(
 
         from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
+        torch.backends.cudnn.allow_tf32 = False  # it rounds float32 as coarsely as float16
         network = load_network(folder)
         slow = TorchRuntime(network, "cuda")
         fast = TorchRuntime(network, "cuda", torch.float16, network.tiles_at_once)
