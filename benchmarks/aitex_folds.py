@@ -69,7 +69,7 @@ def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
                 "weftnet",
                 *inputs,
                 here / "trained",
-                str(here / "checkpoints"),
+                here / "checkpoints",
                 method_settings=params.by_method["weftnet"],
                 settings=params.train,
                 draw=params.augment.draw,

@@ -1,10 +1,12 @@
 """Each method learns a few images by heart, through the real steps and its exported graph."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from weftscan.common.settings import DrawSettings
+from weftscan.data.dataset import SPLITS, Dataset, DatasetWriter
 from weftscan.methods import METHODS
 from weftscan.steps.augment import augment
 from weftscan.steps.cluster import cluster
@@ -20,14 +22,14 @@ UNCHANGED = DrawSettings(flip=False, turn="never", zoom=1, brightness=0, noise=0
 def few(prepared, params, tmp_path_factory):
     """Six images with a hole or a stain each, which are validation and test too."""
     root = tmp_path_factory.mktemp("few")
-    for split in ("train", "val", "test"):
-        for part, suffix in (("images", "jpg"), ("masks", "png")):
-            (root / "data" / split / part).mkdir(parents=True)
-            for number in (0, 6, 15, 21, 30, 36):
-                shutil.copy(
-                    prepared.data / part / f"{number:04d}.{suffix}", root / "data" / split / part
-                )
+    for part, suffix in (("images", "jpg"), ("masks", "png")):
+        (root / "data" / part).mkdir(parents=True)
+        for number in (0, 6, 15, 21, 30, 36):
+            shutil.copy(prepared.data / part / f"{number:04d}.{suffix}", root / "data" / part)
     ingest(root / "data", root / "set", params.ingest, 0)
+    once = Dataset(root / "set")  # `ingest` never puts an image in two splits
+    thrice = [replace(record, split=split) for split in SPLITS for record in once.records]
+    DatasetWriter(once.folder).finish(thrice, once.info)
     augment(root / "set", root / "augmented", params.augment, 0)
     cluster(root / "set", root / "priors", params.cluster, 0)
     return root

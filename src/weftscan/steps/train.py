@@ -54,7 +54,7 @@ def train(
     augmented: Path,
     priors_folder: Path,
     out: Path,
-    checkpoints: str,
+    checkpoints: Path | str,
     *,
     method_settings: MethodSettings,
     settings: TrainSettings,
@@ -104,7 +104,8 @@ def train(
             images_each = math.ceil(len(records) / team.size)
             steps = recipe.default_steps(class_counts(records).total(), images_each)
         run = (bundle, pasted.info, settings, draw, seed, team.size, _code_digest(method_settings))
-        checkpoint = Checkpoint(open_storage(checkpoints), f"{method}-{digest(*map(repr, run))}")
+        storage = open_storage(str(checkpoints))
+        checkpoint = Checkpoint(storage, f"{method}-{digest(*map(repr, run))}")
         folder = stack.enter_context(output_folder(out, "train")) if team.leads else None
         note(
             f"train {method}: {hardware}, batches of {team.size * recipe.batch_size} crops "
