@@ -21,9 +21,7 @@ def peaks(logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     behind = F.max_pool2d(best[:, None], RIVAL_CELLS, 1, RIVAL_CELLS // 2)[:, 0] - best
     scores = best.sigmoid() * (-STEEPNESS * behind).exp()
 
-    rows, columns = (
-        torch.arange(int(side), device=logits.device) + 0.5 for side in logits.shape[2:]
-    )
+    rows, columns = (torch.arange(side, device=logits.device) + 0.5 for side in logits.shape[2:])
     places = torch.stack(torch.meshgrid(columns, rows, indexing="xy"))[:, None]
     weights = (STEEPNESS * pixels).softmax(1)[:, None]
     centres = (weights * F.pixel_unshuffle(places, CELL)).sum(2).flatten(2).transpose(1, 2)
