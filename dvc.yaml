@@ -5,12 +5,18 @@ vars:
   - weftscan: env PATH=".weftscan/bin:$PATH:.venv/bin" weftscan
     code: .weftscan/code
 
+# Stages depend on dataset.json, whose fingerprint stands for the images, labels and splits. So a
+# change to the page beside it retrains nothing.
 stages:
   sample:
     cmd: ${weftscan} sample --out outputs/sample
     deps:
       - ${code}/steps/sample.py
-      - ${code}/data
+      - ${code}/formats
+      - ${code}/data/synthetic
+      - ${code}/data/settings.py
+      - ${code}/data/dataset.py
+      - ${code}/imaging
       - ${code}/common
     params: [seed, sample]
     outs:
@@ -25,7 +31,9 @@ stages:
       - ${code}/reports/drawing.py
       - ${code}/reports/pages.py
       - ${code}/reports/templates/data.html
+      - ${code}/formats
       - ${code}/data
+      - ${code}/imaging
       - ${code}/common
     params: [seed, ingest]
     outs:
@@ -35,10 +43,13 @@ stages:
   augment:
     cmd: ${weftscan} augment outputs/dataset --out outputs/augmented
     deps:
-      - outputs/dataset
+      - outputs/dataset/dataset.json
       - ${code}/steps/augment.py
       - ${code}/reports/drawing.py
-      - ${code}/data
+      - ${code}/data/augment
+      - ${code}/data/sufficiency.py
+      - ${code}/data/dataset.py
+      - ${code}/imaging
       - ${code}/common
     params: [seed, augment]
     outs: [outputs/augmented]
@@ -46,12 +57,16 @@ stages:
   cluster:
     cmd: ${weftscan} cluster outputs/dataset --out outputs/priors
     deps:
-      - outputs/dataset
+      - outputs/dataset/dataset.json
       - ${code}/steps/cluster.py
       - ${code}/reports/figures.py
       - ${code}/reports/shapes.py
       - ${code}/priors
-      - ${code}/data
+      - ${code}/formats
+      - ${code}/data/settings.py
+      - ${code}/data/sufficiency.py
+      - ${code}/data/dataset.py
+      - ${code}/imaging
       - ${code}/common
     params: [seed, cluster]
     outs: [outputs/priors]
@@ -63,7 +78,7 @@ stages:
         ${weftscan} train outputs/dataset --method ${item} --augmented outputs/augmented
         --priors outputs/priors --out outputs/trained/${item}
       deps:
-        - outputs/dataset
+        - outputs/dataset/dataset.json
         - outputs/augmented/pasted
         - outputs/priors/priors.json
         - ${code}/steps/train.py
@@ -71,8 +86,12 @@ stages:
         - .weftscan/methods/${item}
         - ${code}/methods/common
         - ${code}/inference
-        - ${code}/priors
-        - ${code}/data
+        - ${code}/priors/priors.py
+        - ${code}/priors/window_sizes.py
+        - ${code}/data/augment
+        - ${code}/data/sufficiency.py
+        - ${code}/data/dataset.py
+        - ${code}/imaging
         - ${code}/common
       params: [seed, augment.draw, train, "${item}"]
       outs: ["outputs/trained/${item}"]
@@ -85,14 +104,18 @@ stages:
         --out outputs/evaluated/${item}
       deps:
         - outputs/trained/${item}
-        - outputs/dataset
+        - outputs/dataset/dataset.json
         - ${code}/steps/evaluate.py
-        - ${code}/evaluation
+        - ${code}/loading/bundles.py
         - ${code}/training/record.py
+        - ${code}/evaluation
         - ${code}/methods/common
         - ${code}/inference
         - ${code}/priors/priors.py
-        - ${code}/data
+        - ${code}/data/augment
+        - ${code}/data/sufficiency.py
+        - ${code}/data/dataset.py
+        - ${code}/imaging
         - ${code}/common
       params: [seed, evaluate]
       outs:
@@ -109,14 +132,16 @@ stages:
     cmd: ${weftscan} compare outputs/evaluated --dataset outputs/dataset --out outputs/comparison
     deps:
       - outputs/evaluated
-      - outputs/dataset
+      - outputs/dataset/dataset.json
       - ${code}/steps/compare.py
       - ${code}/reports
-      - ${code}/evaluation
       - ${code}/training/record.py
+      - ${code}/evaluation
       - ${code}/inference
       - ${code}/priors/priors.py
-      - ${code}/data
+      - ${code}/data/augment
+      - ${code}/data/dataset.py
+      - ${code}/imaging
       - ${code}/common
     params: [methods, compare]
     outs: [outputs/comparison]

@@ -22,8 +22,8 @@ import numpy as np
 from measuring import WEFTSCAN, process_cost
 
 from weftscan.common.parallel import ordered_map
-from weftscan.data import images
 from weftscan.data.synthetic.defects import photograph
+from weftscan.imaging import images
 from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime

@@ -12,9 +12,9 @@ import numpy as np
 import pyvips
 from measuring import WEFTSCAN, process_cost
 
-from weftscan.data import images
-from weftscan.data.boxes import iou
 from weftscan.data.synthetic.roll import SyntheticRoll
+from weftscan.imaging import images
+from weftscan.imaging.boxes import iou
 from weftscan.params import load_params
 from weftscan.rolls.defects import RollDefect, read_defects
 from weftscan.rolls.grading import grade

@@ -21,8 +21,8 @@ import requests
 from measuring import WEFTSCAN, median_seconds, process_cost
 
 import weftscan
-from weftscan.data import images
 from weftscan.data.synthetic.defects import photograph
+from weftscan.imaging import images
 
 FOLDERS = {(512, 512): 96, (2446, 1000): 10, (4096, 256): 24}  # width and height: images
 BOXES = 100_000

@@ -5,8 +5,8 @@ def augment(dataset: Input[Dataset], settings: str, augmented: Output[Dataset]) 
     """Paste rare defects onto other cloth."""
     from pathlib import Path
 
+    from weftscan.kubeflow.revision import params_from
     from weftscan.steps.augment import augment
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     augment(Path(dataset.path), Path(augmented.path), params.augment, params.seed)

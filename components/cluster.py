@@ -7,8 +7,8 @@ def cluster(
     """Find the working scale, windows and anchors."""
     from pathlib import Path
 
+    from weftscan.kubeflow.revision import params_from
     from weftscan.steps.cluster import cluster
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     found = cluster(Path(dataset.path), Path(priors.path), params.cluster, params.seed)

@@ -11,8 +11,8 @@ def compare(
     """Pick the best method on validation."""
     from pathlib import Path
 
+    from weftscan.kubeflow.revision import params_from
     from weftscan.steps.compare import compare
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     methods = [Path(evaluated.path, name) for name in params.methods]

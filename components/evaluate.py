@@ -11,8 +11,8 @@ def evaluate(
     """Calibrate a model's thresholds, and score it."""
     from pathlib import Path
 
+    from weftscan.kubeflow.revision import params_from
     from weftscan.steps.evaluate import METRICS, evaluate
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     paths = Path(trained.path), Path(dataset.path), Path(evaluated.path)

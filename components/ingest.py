@@ -16,10 +16,10 @@ def ingest(
     from pathlib import Path
 
     from weftscan.common.storage import open_storage
+    from weftscan.kubeflow.remote import DataVersion, fetch_data
+    from weftscan.kubeflow.revision import params_from
     from weftscan.reports.data_page import DATA_PAGE
     from weftscan.steps.ingest import ingest
-    from weftscan.workspace.remote import DataVersion, fetch_data
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     with tempfile.TemporaryDirectory() as scratch:

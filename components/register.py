@@ -15,9 +15,9 @@ def register(
     from pathlib import Path
 
     from weftscan.evaluation.evaluated import REPORT
+    from weftscan.kubeflow.revision import params_from
     from weftscan.registry.store import Store
     from weftscan.steps.register import register
-    from weftscan.workspace.revision import params_from
 
     params = params_from(settings)
     result = register(

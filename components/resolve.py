@@ -20,8 +20,8 @@ def resolve(
     import json
 
     from weftscan import UserError, __version__
-    from weftscan.workspace.earlier_splits import pin_splits
-    from weftscan.workspace.revision import read_revision, stage_settings
+    from weftscan.kubeflow.earlier_splits import pin_splits
+    from weftscan.kubeflow.revision import read_revision, stage_settings
 
     revision = read_revision(repository, ref)
     if not pinned_methods and set(revision.params.methods) != set(methods):

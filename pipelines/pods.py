@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from kfp import kubernetes
 
-from weftscan.common.settings import PodSettings
+from weftscan.kubeflow.settings import PodSettings
 
 ACCOUNT = CONFIG_MAP = SECRET = "weftscan"
 GIT_SECRET = "weftscan-git"

@@ -636,10 +636,10 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef augment(dataset: Input[Dataset], settings: str, augmented: Output[Dataset])\
           \ -> None:\n    \"\"\"Paste rare defects onto other cloth.\"\"\"\n    from\
-          \ pathlib import Path\n\n    from weftscan.steps.augment import augment\n\
-          \    from weftscan.workspace.revision import params_from\n\n    params =\
-          \ params_from(settings)\n    augment(Path(dataset.path), Path(augmented.path),\
-          \ params.augment, params.seed)\n\n"
+          \ pathlib import Path\n\n    from weftscan.kubeflow.revision import params_from\n\
+          \    from weftscan.steps.augment import augment\n\n    params = params_from(settings)\n\
+          \    augment(Path(dataset.path), Path(augmented.path), params.augment, params.seed)\n\
+          \n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -670,12 +670,11 @@ deploymentSpec:
           \ *\n\ndef cluster(\n    dataset: Input[Dataset], settings: str, priors:\
           \ Output[Artifact], fit: Output[Metrics]\n) -> None:\n    \"\"\"Find the\
           \ working scale, windows and anchors.\"\"\"\n    from pathlib import Path\n\
-          \n    from weftscan.steps.cluster import cluster\n    from weftscan.workspace.revision\
-          \ import params_from\n\n    params = params_from(settings)\n    found =\
-          \ cluster(Path(dataset.path), Path(priors.path), params.cluster, params.seed)\n\
-          \    fit.log_metric(\"working_scale\", found.scale)\n    fit.log_metric(\"\
-          anchor_coverage\", found.coverage[\"clustered\"].share)\n    Path(fit.path).touch()\n\
-          \n"
+          \n    from weftscan.kubeflow.revision import params_from\n    from weftscan.steps.cluster\
+          \ import cluster\n\n    params = params_from(settings)\n    found = cluster(Path(dataset.path),\
+          \ Path(priors.path), params.cluster, params.seed)\n    fit.log_metric(\"\
+          working_scale\", found.scale)\n    fit.log_metric(\"anchor_coverage\", found.coverage[\"\
+          clustered\"].share)\n    Path(fit.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -706,9 +705,9 @@ deploymentSpec:
           \ *\n\ndef compare(\n    evaluated: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    comparison: Output[Artifact],\n    leaderboard:\
           \ Output[Metrics],\n) -> None:\n    \"\"\"Pick the best method on validation.\"\
-          \"\"\n    from pathlib import Path\n\n    from weftscan.steps.compare import\
-          \ compare\n    from weftscan.workspace.revision import params_from\n\n \
-          \   params = params_from(settings)\n    methods = [Path(evaluated.path,\
+          \"\"\n    from pathlib import Path\n\n    from weftscan.kubeflow.revision\
+          \ import params_from\n    from weftscan.steps.compare import compare\n\n\
+          \    params = params_from(settings)\n    methods = [Path(evaluated.path,\
           \ name) for name in params.methods]\n    board = compare(methods, Path(dataset.path),\
           \ Path(comparison.path), params.compare)\n    for standing in board.standings:\n\
           \        if standing.value is not None:\n            leaderboard.log_metric(standing.method,\
@@ -743,8 +742,8 @@ deploymentSpec:
           \ *\n\ndef evaluate(\n    trained: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    evaluated: Output[Model],\n    scores: Output[Metrics],\n\
           ) -> None:\n    \"\"\"Calibrate a model's thresholds, and score it.\"\"\"\
-          \n    from pathlib import Path\n\n    from weftscan.steps.evaluate import\
-          \ METRICS, evaluate\n    from weftscan.workspace.revision import params_from\n\
+          \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
@@ -781,8 +780,8 @@ deploymentSpec:
           \ *\n\ndef evaluate(\n    trained: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    evaluated: Output[Model],\n    scores: Output[Metrics],\n\
           ) -> None:\n    \"\"\"Calibrate a model's thresholds, and score it.\"\"\"\
-          \n    from pathlib import Path\n\n    from weftscan.steps.evaluate import\
-          \ METRICS, evaluate\n    from weftscan.workspace.revision import params_from\n\
+          \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
@@ -819,8 +818,8 @@ deploymentSpec:
           \ *\n\ndef evaluate(\n    trained: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    evaluated: Output[Model],\n    scores: Output[Metrics],\n\
           ) -> None:\n    \"\"\"Calibrate a model's thresholds, and score it.\"\"\"\
-          \n    from pathlib import Path\n\n    from weftscan.steps.evaluate import\
-          \ METRICS, evaluate\n    from weftscan.workspace.revision import params_from\n\
+          \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
@@ -857,8 +856,8 @@ deploymentSpec:
           \ *\n\ndef evaluate(\n    trained: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    evaluated: Output[Model],\n    scores: Output[Metrics],\n\
           ) -> None:\n    \"\"\"Calibrate a model's thresholds, and score it.\"\"\"\
-          \n    from pathlib import Path\n\n    from weftscan.steps.evaluate import\
-          \ METRICS, evaluate\n    from weftscan.workspace.revision import params_from\n\
+          \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
@@ -895,8 +894,8 @@ deploymentSpec:
           \ *\n\ndef evaluate(\n    trained: Input[Model],\n    dataset: Input[Dataset],\n\
           \    settings: str,\n    evaluated: Output[Model],\n    scores: Output[Metrics],\n\
           ) -> None:\n    \"\"\"Calibrate a model's thresholds, and score it.\"\"\"\
-          \n    from pathlib import Path\n\n    from weftscan.steps.evaluate import\
-          \ METRICS, evaluate\n    from weftscan.workspace.revision import params_from\n\
+          \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
           \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
           \ params.seed).splits.items():\n        for name in METRICS:\n         \
@@ -1105,12 +1104,12 @@ deploymentSpec:
           \    page: Output[HTML],\n) -> None:\n    \"\"\"Fetch a version of the data,\
           \ check its hashes, and pack it. Kubeflow pays for each file.\"\"\"\n  \
           \  import shutil\n    import tempfile\n    from pathlib import Path\n\n\
-          \    from weftscan.common.storage import open_storage\n    from weftscan.reports.data_page\
-          \ import DATA_PAGE\n    from weftscan.steps.ingest import ingest\n    from\
-          \ weftscan.workspace.remote import DataVersion, fetch_data\n    from weftscan.workspace.revision\
-          \ import params_from\n\n    params = params_from(settings)\n    with tempfile.TemporaryDirectory()\
-          \ as scratch:\n        folder, history = Path(scratch, \"data\"), Path(scratch,\
-          \ \"history.csv\")\n        fetch_data(DataVersion.model_validate_json(data),\
+          \    from weftscan.common.storage import open_storage\n    from weftscan.kubeflow.remote\
+          \ import DataVersion, fetch_data\n    from weftscan.kubeflow.revision import\
+          \ params_from\n    from weftscan.reports.data_page import DATA_PAGE\n  \
+          \  from weftscan.steps.ingest import ingest\n\n    params = params_from(settings)\n\
+          \    with tempfile.TemporaryDirectory() as scratch:\n        folder, history\
+          \ = Path(scratch, \"data\"), Path(scratch, \"history.csv\")\n        fetch_data(DataVersion.model_validate_json(data),\
           \ folder)\n        history.write_bytes(open_storage(storage).read(splits)\
           \ or b\"\")\n        summary = ingest(folder, Path(dataset.path), params.ingest,\
           \ params.seed, history)\n    shutil.copyfile(Path(dataset.path, DATA_PAGE),\
@@ -1149,9 +1148,9 @@ deploymentSpec:
           \    registration: Output[Artifact],\n    report: Output[HTML],\n) -> None:\n\
           \    \"\"\"Register the winner, and put it to the gate. It must never be\
           \ cached.\"\"\"\n    import shutil\n    from pathlib import Path\n\n   \
-          \ from weftscan.evaluation.evaluated import REPORT\n    from weftscan.registry.store\
-          \ import Store\n    from weftscan.steps.register import register\n    from\
-          \ weftscan.workspace.revision import params_from\n\n    params = params_from(settings)\n\
+          \ from weftscan.evaluation.evaluated import REPORT\n    from weftscan.kubeflow.revision\
+          \ import params_from\n    from weftscan.registry.store import Store\n  \
+          \  from weftscan.steps.register import register\n\n    params = params_from(settings)\n\
           \    result = register(\n        Path(comparison.path),\n        [Path(evaluated.path,\
           \ name) for name in params.methods],\n        Path(dataset.path),\n    \
           \    Path(registration.path),\n        Store.server(),\n        params.registration,\n\
@@ -1192,7 +1191,7 @@ deploymentSpec:
           \   params=str,\n    provenance=dict,\n):\n    \"\"\"From a git ref to the\
           \ data's hash and each step's settings. It must never be cached.\"\"\"\n\
           \    import json\n\n    from weftscan import UserError, __version__\n  \
-          \  from weftscan.workspace.earlier_splits import pin_splits\n    from weftscan.workspace.revision\
+          \  from weftscan.kubeflow.earlier_splits import pin_splits\n    from weftscan.kubeflow.revision\
           \ import read_revision, stage_settings\n\n    revision = read_revision(repository,\
           \ ref)\n    if not pinned_methods and set(revision.params.methods) != set(methods):\n\
           \        raise UserError(\n            f\"params.yaml at {ref} lists {',\

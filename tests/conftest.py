@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from helpers import ingest_settings
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from servers import mlflow_with_s3
 
+from weftscan.data.dataset import Dataset
 from weftscan.params import load_params
 from weftscan.steps.augment import augment
 from weftscan.steps.cluster import cluster
@@ -71,3 +73,17 @@ def open_page():
 
         yield open_file
     assert len([url for url in asked if not url.startswith("data:")]) == 1
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "my data"
+
+
+@pytest.fixture
+def read(data, tmp_path):
+    def read(*folders, **changes):
+        summary = ingest(folders or data, tmp_path / "out", ingest_settings(**changes), 0)
+        return summary, {record.name: record for record in Dataset(tmp_path / "out").records}
+
+    return read

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Record
-from weftscan.evaluation.matching import Outcome
+from weftscan.evaluation.matching import ImageResult
+from weftscan.imaging.boxes import as_boxes
 from weftscan.inference.bundle import Bundle, DataSeen, Preprocessing, Task, Thresholds
 from weftscan.inference.detector import Detector
 from weftscan.inference.result import Detections
@@ -50,7 +50,7 @@ def detections(*rows):
 
 
 def outcome(boxes=(), labels=None, found=(), name="a"):
-    return Outcome(record(name, boxes, labels), detections(*found))
+    return ImageResult(record(name, boxes, labels), detections(*found))
 
 
 class DarkPatches:

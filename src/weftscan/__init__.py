@@ -31,7 +31,7 @@ def load(
     device: Device = "auto",
 ) -> Detector:
     """Open a bundle folder, a method's latest bundle, a version, an alias or a `models:/` URI."""
-    from weftscan.workspace.models import open_detector  # keeps `import weftscan` instant
+    from weftscan.loading.references import open_detector  # keeps `import weftscan` instant
 
     return open_detector(str(model), workspace, device)
 

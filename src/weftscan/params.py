@@ -9,39 +9,45 @@ from pydantic import BaseModel, Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from weftscan.common import settings
 from weftscan.common.errors import UserError
+from weftscan.common.settings import Section
+from weftscan.data.augment.settings import AugmentSettings
+from weftscan.data.synthetic.settings import SampleSettings
+from weftscan.evaluation.settings import CompareSettings, EvaluateSettings
+from weftscan.formats.settings import IngestSettings
+from weftscan.kubeflow.settings import KubeflowSettings, PodSettings
 from weftscan.methods import METHODS, check_method_name
+from weftscan.methods.common.settings import MethodSettings
+from weftscan.priors.settings import ClusterSettings
+from weftscan.registry.settings import RegisterSettings
+from weftscan.rolls.settings import GradeSettings
+from weftscan.training.settings import TrainSettings
 
 DEFAULTS = Path(__file__).parent / "defaults"
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class SampleSettings(settings.Section):
-    images: Annotated[int, Field(ge=1)]
-
-
-class Params(settings.Section):
+class Params(Section):
     data: str
     methods: Annotated[list[str], Field(min_length=1)]
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     sample: SampleSettings
-    ingest: settings.IngestSettings
-    augment: settings.AugmentSettings
-    cluster: settings.ClusterSettings
-    train: settings.TrainSettings
-    evaluate: settings.EvaluateSettings
-    compare: settings.CompareSettings
-    registration: settings.RegisterSettings = Field(alias="register")  # classes have a `register`
-    grade: settings.GradeSettings
-    kubeflow: settings.KubeflowSettings
-    by_method: dict[str, settings.MethodSettings]
+    ingest: IngestSettings
+    augment: AugmentSettings
+    cluster: ClusterSettings
+    train: TrainSettings
+    evaluate: EvaluateSettings
+    compare: CompareSettings
+    registration: RegisterSettings = Field(alias="register")  # classes have a `register`
+    grade: GradeSettings
+    kubeflow: KubeflowSettings
+    by_method: dict[str, MethodSettings]
 
-    def pod_of(self, method: str) -> settings.PodSettings:
+    def pod_of(self, method: str) -> PodSettings:
         section = f"kubeflow.by_method.{method}"
         changes = self.kubeflow.by_method.get(method, {})
         values = _overlay(self.kubeflow.train.model_dump(), changes, "params.yaml", f"{section}.")
-        return _validate(settings.PodSettings, values, "params.yaml", section)
+        return _validate(PodSettings, values, "params.yaml", section)
 
     def as_written(self) -> dict[str, Any]:
         """In the shape of params.yaml."""

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 from pipelines.__main__ import app
 from pipelines.cron import to_kubeflow
 from weftscan import UserError
+from weftscan.kubeflow.revision import stage_settings
 from weftscan.methods import METHODS
 from weftscan.params import DEFAULTS, load_params, read_yaml
 from weftscan.workspace.edits import EditedParams
-from weftscan.workspace.revision import stage_settings
 
 COMMITTED = CHECKOUT / "pipelines/retraining.yaml"
 REPOSITORY = "https://git.example/cloth.git"

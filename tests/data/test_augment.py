@@ -5,12 +5,13 @@ from helpers import snapshot, write_image, write_text
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weftscan.common.settings import DrawSettings
 from weftscan.data.augment import light
 from weftscan.data.augment.crops import Crops, Spot
 from weftscan.data.augment.direction import has_direction
 from weftscan.data.augment.geometry import View, look, rescale
-from weftscan.data.boxes import (
+from weftscan.data.augment.settings import DrawSettings
+from weftscan.data.dataset import Dataset, Sample, class_counts
+from weftscan.imaging.boxes import (
     as_boxes,
     boxes_from_mask,
     mask_from_boxes,
@@ -18,11 +19,12 @@ from weftscan.data.boxes import (
     sizes,
     window,
 )
-from weftscan.data.dataset import Dataset, Sample, class_counts
 from weftscan.steps.augment import augment
 from weftscan.steps.ingest import ingest
 
-PLAIN = DrawSettings(flip=True, turn="auto", zoom=1, brightness=0, noise=0, mixup=0)
+PLAIN = DrawSettings(
+    flip=True, turn="auto", zoom=1, stretch=1, tilt=0, brightness=0, noise=0, mixup=0
+)
 flags = st.booleans()
 
 

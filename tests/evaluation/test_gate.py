@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from helpers import stand_in_detector
 
-from weftscan.data import images
-from weftscan.data.boxes import as_boxes
 from weftscan.data.dataset import Dataset, DatasetInfo, DatasetWriter, Sample
 from weftscan.evaluation.contest import judge, unseen_by_both
+from weftscan.imaging import images
+from weftscan.imaging.boxes import as_boxes
 
 # A patch of grey level g scores 0.9 - g / 100, so a threshold picks how faint a model can see.
 ALL, MOST, HALF, JUMPY = 0.605, 0.655, 0.755, 0.3

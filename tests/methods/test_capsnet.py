@@ -8,8 +8,8 @@ from helpers import untrained
 
 from weftscan.methods.capsnet import loss
 from weftscan.methods.capsnet.capsules import ClassCapsules, route, squash
+from weftscan.methods.capsnet.sliding_windows import SlidingWindows
 from weftscan.methods.capsnet.voting import suppress
-from weftscan.methods.capsnet.windows import SlidingWindows
 
 
 def test_squash_by_hand_and_at_zero():

@@ -9,8 +9,8 @@ import pytest
 import torch
 from safetensors.torch import load, save
 
-from weftscan.data.images import with_channels
 from weftscan.data.synthetic.defects import DEFECTS, photograph
+from weftscan.imaging.images import with_channels
 from weftscan.inference.bundle import Task
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import METHODS, recipe_for

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from weftscan.common.settings import DrawSettings
+from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import SPLITS, Dataset, DatasetWriter
 from weftscan.methods import METHODS
 from weftscan.steps.augment import augment
@@ -15,7 +15,9 @@ from weftscan.steps.ingest import ingest
 from weftscan.steps.train import train
 
 STEPS = 120
-UNCHANGED = DrawSettings(flip=False, turn="never", zoom=1, brightness=0, noise=0, mixup=0)
+UNCHANGED = DrawSettings(
+    flip=False, turn="never", zoom=1, stretch=1, tilt=0, brightness=0, noise=0, mixup=0
+)
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from weftscan.priors.scale import working_scale
-from weftscan.priors.windows import cluster_windows, drop_contained
+from weftscan.priors.window_sizes import cluster_windows, drop_contained
 
 
 def test_planted_sizes_are_found_with_the_fewest_windows():

@@ -11,11 +11,11 @@ from torch import nn
 from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Dataset
 from weftscan.training.batches import Batches
+from weftscan.training.distributed import ProcessGroup
 from weftscan.training.hardware import Hardware
 from weftscan.training.loop import take_step
 from weftscan.training.record import TrainingRecord
 from weftscan.training.schedule import WARM_UP, rate_share, steps_within
-from weftscan.training.team import Team
 
 CPU = Hardware("cpu", torch.float32)
 
@@ -31,7 +31,9 @@ def test_only_a_finite_loss_changes_anything(value):
     before = copy.deepcopy(network.state_dict())
     optimizer, scaler = torch.optim.AdamW(network.parameters()), torch.GradScaler(enabled=False)
     batch = torch.tensor([[value], [2.0]])
-    losses = take_step(Team().learner(network), batch, optimizer, scaler, CPU, Team())
+    losses = take_step(
+        ProcessGroup().learner(network), batch, optimizer, scaler, CPU, ProcessGroup()
+    )
     unchanged = all(torch.equal(before[name], now) for name, now in network.state_dict().items())
     assert unchanged == (losses is None) == (value != 1)
 
@@ -55,7 +57,7 @@ def test_loader_processes_draw_the_same_batches_from_any_step(prepared, params, 
     crops = Crops(dataset, pasted, params.augment.draw, 1, recipe.crop)
     batches = Batches(crops, recipe.batch_size, seed=0)
     monkeypatch.setattr(Hardware, "loaders", lambda *_: 2)
-    stream = batches.stream(TrainingRecord(steps=9, done=5), CPU, Team())
+    stream = batches.stream(TrainingRecord(steps=9, done=5), CPU, ProcessGroup())
     for step in (5, 6, 7):
         assert all(map(torch.equal, next(stream), batches[step]))
     assert not torch.equal(batches[5].tiles, batches[6].tiles)

@@ -13,7 +13,7 @@ NO_REASON = "No reason was given."
 
 def models(workspace: WorkspaceOption = HERE, as_json: JsonOption = False) -> None:
     """List the registered versions, the gate's decisions, and who changed the champion."""
-    from weftscan.workspace.models import registered_model
+    from weftscan.loading.references import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import stored_decision
@@ -56,7 +56,7 @@ def promote(
     as_json: JsonOption = False,
 ) -> None:
     """Make a version the champion, which `predict` uses, whatever the gate said."""
-    from weftscan.workspace.models import registered_model
+    from weftscan.loading.references import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import promote
@@ -68,7 +68,7 @@ def rollback(
     reason: ReasonOption = NO_REASON, workspace: WorkspaceOption = HERE, as_json: JsonOption = False
 ) -> None:
     """Bring back the champion that the present one replaced."""
-    from weftscan.workspace.models import registered_model
+    from weftscan.loading.references import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import roll_back

@@ -33,8 +33,8 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Find defects. Exits 1 if some images could not be read, and 2 if none could."""
-    from weftscan.reports.exports import Export
-    from weftscan.reports.predictions import plan_jobs, run_jobs
+    from weftscan.formats.exports import Export
+    from weftscan.jobs.predict import plan_jobs, run_jobs
 
     if bool(kind) != bool(out):
         raise UserError("--format and --out go together, as in --format labelme --out labels.")

@@ -18,8 +18,8 @@ from weftscan.common.errors import UserError
 from weftscan.workspace.layout import Workspace
 
 if TYPE_CHECKING:
-    from weftscan.common.settings import GradeSettings
     from weftscan.rolls.grading import Grade
+    from weftscan.rolls.settings import GradeSettings
 
 RulesOption = Annotated[
     list[str] | None,
@@ -59,11 +59,11 @@ def roll(
     as_json: JsonOption = False,
 ) -> None:
     """Inspect and grade a roll, and write its defects.csv, grade.json and report.html."""
-    from weftscan.inference.bundle import bundle_id
-    from weftscan.reports.roll_files import inspect_roll
+    from weftscan.inference.identity import bundle_id
+    from weftscan.jobs.roll import inspect_roll
+    from weftscan.loading.references import find_bundle, open_found
     from weftscan.rolls.camera import Camera
     from weftscan.rolls.record import DEFECTS, ModelUsed
-    from weftscan.workspace.models import find_bundle, open_found
 
     if not frames.exists():
         raise UserError(f"{frames} does not exist. Give a folder of frames, or one long image.")
@@ -106,7 +106,7 @@ def grade(
     as_json: JsonOption = False,
 ) -> None:
     """Grade a list of defects by the four-point system."""
-    from weftscan.reports.roll_files import grade_file
+    from weftscan.jobs.roll import grade_file
 
     _print(grade_file(defects, 1000 * length_m, width_mm, _rules(workspace, changes), out), as_json)
 

@@ -12,8 +12,8 @@ from weftscan.cli.output import print_result
 from weftscan.workspace.layout import Workspace
 
 if TYPE_CHECKING:
-    from weftscan.common.settings import TrainSettings
     from weftscan.params import Params
+    from weftscan.training.settings import TrainSettings
 
 DatasetArgument = Annotated[Path, Argument(help="A data set from `ingest`.")]
 EVALUATED_HELP = "Holds each listed method's folder from `evaluate`, under the method's name."
@@ -121,7 +121,7 @@ def train(
 
 
 def _restart_under_torchrun(settings: "TrainSettings") -> NoReturn:
-    from weftscan.methods.common.loading import use_cuda
+    from weftscan.methods.common.devices import use_cuda
 
     use_cuda(settings.device)  # a missing GPU is one message, not one from each process
     torchrun = ["torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]

@@ -1,1 +1,1 @@
-"""The data set, its readers, splits and augmentation."""
+"""The data set, its splits, augmentation and generated cloth."""

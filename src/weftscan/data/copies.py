@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from weftscan.data.arrays import Flags, Integers, Pixels
-from weftscan.data.images import with_channels
+from weftscan.imaging.arrays import Flags, Integers, Pixels
+from weftscan.imaging.images import with_channels
 
 SIDE = 32
 AGREEMENT = 0.72  # of the signs; unrelated cloth agrees in half

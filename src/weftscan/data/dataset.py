@@ -14,10 +14,10 @@ from pydantic import Field
 
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
-from weftscan.data import images
-from weftscan.data.arrays import Boxes, Integers, Mask, Pixels
-from weftscan.data.boxes import as_boxes, mask_from_boxes
-from weftscan.data.depth import FULL_RANGE, Levels, eight_bit
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Boxes, Integers, Mask, Pixels
+from weftscan.imaging.boxes import as_boxes, mask_from_boxes
+from weftscan.imaging.depth import FULL_RANGE, Levels, eight_bit
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out

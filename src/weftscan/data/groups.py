@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from weftscan.common.errors import UserError
-from weftscan.data.arrays import Integers
 from weftscan.data.copies import connect, copy_pairs
 from weftscan.data.dataset import Record
+from weftscan.imaging.arrays import Integers
 
 
 def group_records(

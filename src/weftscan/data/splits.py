@@ -8,9 +8,9 @@ from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, write_atomically
-from weftscan.common.settings import IngestSettings
 from weftscan.common.tables import format_table
 from weftscan.data.dataset import SPLITS, Record, Split, class_counts
+from weftscan.data.settings import SplitSettings
 
 HISTORY = "split-history.csv"
 GOOD = -1  # the stratum of groups with no defect
@@ -20,7 +20,7 @@ def assign_splits(
     records: list[Record],
     own: Mapping[str, Split],
     history: Mapping[str, Split],
-    settings: IngestSettings,
+    settings: SplitSettings,
     seed: int,
 ) -> list[Record]:
     """Each group takes the most held-out of its images' `own` splits (by name) and earlier ones.

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from weftscan.common.settings import EvaluateSettings
-from weftscan.data.arrays import Floats
-from weftscan.data.boxes import intersections
-from weftscan.evaluation.matching import Outcome, coco_hits
-from weftscan.evaluation.outcomes import Inspection
+from weftscan.evaluation.matching import ImageResult, coco_hits
 from weftscan.evaluation.pixels import MASK_THRESHOLDS, dice
+from weftscan.evaluation.predictions import SplitPredictions
+from weftscan.evaluation.settings import EvaluateSettings
+from weftscan.imaging.arrays import Floats
+from weftscan.imaging.boxes import intersections
 from weftscan.inference.bundle import Evidence, FalseAlarm
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.inference.result import Detections
@@ -17,7 +17,7 @@ from weftscan.inference.result import Detections
 MOST_EVIDENCE = 1000  # scores of each kind that a bundle keeps
 
 
-def calibrate_score(outcomes: list[Outcome], settings: EvaluateSettings) -> tuple[float, str]:
+def calibrate_score(outcomes: list[ImageResult], settings: EvaluateSettings) -> tuple[float, str]:
     """The threshold, and its rule in words."""
     tops = np.array([outcome.found.top_score for outcome in outcomes])
     good = np.array([outcome.record.is_good for outcome in outcomes])
@@ -41,7 +41,7 @@ def threshold_within_budget(good: Floats, defective: Floats, budget: float) -> f
     return float(max(lower, must_exceed) + upper) / 2
 
 
-def best_f1_threshold(outcomes: list[Outcome], match_iou: float) -> float:
+def best_f1_threshold(outcomes: list[ImageResult], match_iou: float) -> float:
     scores = Detections.concatenate([outcome.found for outcome in outcomes]).scores
     hits = np.hstack([coco_hits(outcome, np.array([match_iou]))[0] for outcome in outcomes])
     if not hits.any():
@@ -55,7 +55,7 @@ def best_f1_threshold(outcomes: list[Outcome], match_iou: float) -> float:
     return float(scores[best] + next_scores[best]) / 2
 
 
-def gather_evidence(outcomes: list[Outcome], classes: list[str]) -> Evidence:
+def gather_evidence(outcomes: list[ImageResult], classes: list[str]) -> Evidence:
     good = [outcome for outcome in outcomes if outcome.record.is_good]
     alarms = [
         FalseAlarm(
@@ -77,7 +77,7 @@ def gather_evidence(outcomes: list[Outcome], classes: list[str]) -> Evidence:
     )
 
 
-def calibrate_mask(inspection: Inspection, score: float) -> float:
+def calibrate_mask(inspection: SplitPredictions, score: float) -> float:
     """The level with the best mean Dice on the defective validation images."""
     totals = np.zeros(len(MASK_THRESHOLDS))
     for outcome in inspection.outcomes:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from weftscan.common.settings import GateSettings
 from weftscan.data.dataset import Dataset, Record
 from weftscan.evaluation import gate
 from weftscan.evaluation.gate import Check, Contender, Verdict
-from weftscan.evaluation.matching import Outcome, confusion
+from weftscan.evaluation.matching import ImageResult, confusion
 from weftscan.evaluation.measures import Scorer
-from weftscan.evaluation.outcomes import Inspection
+from weftscan.evaluation.predictions import SplitPredictions
+from weftscan.evaluation.settings import GateSettings
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
 
@@ -59,18 +59,18 @@ def _contend(
     common: set[str],
     champions_classes: set[str],
     match_iou: float,
-) -> tuple[list[Outcome], Contender]:
+) -> tuple[list[ImageResult], Contender]:
     classes, bundle = dataset.info.classes, detector.bundle
     assert bundle.thresholds is not None
     threshold = bundle.thresholds.score
-    inspection = Inspection(detector, dataset, records)
+    inspection = SplitPredictions(detector, dataset, records)
     pixels = inspection.count_pixels(bundle.thresholds)
     # A class that the data no longer has goes in an extra column.
     by_name = np.array(
         [classes.index(name) if name in classes else len(classes) for name in bundle.task.classes]
     )
     named = [
-        Outcome(o.record, replace(o.found, labels=by_name[o.found.labels]))
+        ImageResult(o.record, replace(o.found, labels=by_name[o.found.labels]))
         for o in inspection.outcomes
     ]
     counts = confusion(named, len(classes) + 1, threshold, match_iou)
@@ -84,9 +84,9 @@ def _contend(
     return scored, Contender(scorer, recalls, len(bundle.data.trained_on))
 
 
-def _as_one_class(outcome: Outcome) -> Outcome:
+def _as_one_class(outcome: ImageResult) -> ImageResult:
     record, found = outcome.record, outcome.found
-    return Outcome(
+    return ImageResult(
         replace(record, labels=np.zeros_like(record.labels)),
         replace(found, labels=np.zeros_like(found.labels)),
     )

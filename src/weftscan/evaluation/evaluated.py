@@ -14,14 +14,14 @@ REPORT = "report.html"
 
 
 @dataclass(frozen=True)
-class Evaluated:
+class EvaluatedMethod:
     folder: Path
     scores: Scores
     bundle: Bundle
 
     @staticmethod
-    def load(folder: Path) -> "Evaluated":
-        return Evaluated(folder, Scores.load(folder), Bundle.load(folder / BUNDLE))
+    def load(folder: Path) -> "EvaluatedMethod":
+        return EvaluatedMethod(folder, Scores.load(folder), Bundle.load(folder / BUNDLE))
 
 
 class Standing(BaseModel):

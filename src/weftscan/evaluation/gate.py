@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
-from weftscan.common.settings import GateSettings
-from weftscan.evaluation.matching import Outcome
+from weftscan.evaluation.matching import ImageResult
 from weftscan.evaluation.measures import Scorer, resample
 from weftscan.evaluation.rates import Rate
 from weftscan.evaluation.scores import Scores
+from weftscan.evaluation.settings import GateSettings
 
 SAME = 1e-9
 
@@ -56,7 +56,7 @@ def enough_evidence(groups_with_defects: int, settings: GateSettings) -> Check:
 def scores_better(
     challenger: Contender,
     champion: Contender,
-    outcomes: list[Outcome],
+    outcomes: list[ImageResult],
     measure: str,
     settings: GateSettings,
     seed: int,

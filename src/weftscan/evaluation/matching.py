@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weftscan.data.arrays import Flags, Floats, Integers
-from weftscan.data.boxes import iou
 from weftscan.data.dataset import Record
+from weftscan.imaging.arrays import Flags, Floats, Integers
+from weftscan.imaging.boxes import iou
 from weftscan.inference.result import Detections
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)
@@ -14,14 +14,14 @@ TIANCHI_IOUS = np.array([0.1, 0.3, 0.5])
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ImageResult:
     """An image's labels, and every candidate that the model gave for it, best first."""
 
     record: Record
     found: Detections
 
 
-def coco_hits(outcome: Outcome, thresholds: Floats) -> Flags:
+def coco_hits(outcome: ImageResult, thresholds: Floats) -> Flags:
     """(thresholds, detections): in order of score, each takes its best free defect."""
     overlap = _overlap_within_class(outcome, 0)
     hits = np.zeros((len(thresholds), len(overlap)), bool)
@@ -35,7 +35,7 @@ def coco_hits(outcome: Outcome, thresholds: Floats) -> Flags:
     return hits
 
 
-def voc_hits(outcome: Outcome, thresholds: Floats) -> Flags:
+def voc_hits(outcome: ImageResult, thresholds: Floats) -> Flags:
     """As Pascal VOC has it: sides count a pixel more, and only the best defect may be taken."""
     overlap = _overlap_within_class(outcome, 1)
     hits = np.zeros((len(thresholds), len(overlap)), bool)
@@ -47,7 +47,9 @@ def voc_hits(outcome: Outcome, thresholds: Floats) -> Flags:
     return hits
 
 
-def confusion(outcomes: list[Outcome], classes: int, score: float, match_iou: float) -> Integers:
+def confusion(
+    outcomes: list[ImageResult], classes: int, score: float, match_iou: float
+) -> Integers:
     """Labelled classes in rows, predicted ones in columns; the last of each is good cloth."""
     counts = np.zeros((classes + 1, classes + 1), int)
     for outcome in outcomes:
@@ -67,7 +69,7 @@ def confusion(outcomes: list[Outcome], classes: int, score: float, match_iou: fl
     return counts
 
 
-def _overlap_within_class(outcome: Outcome, growth: float) -> Floats:
+def _overlap_within_class(outcome: ImageResult, growth: float) -> Floats:
     grow = np.array([0.0, 0.0, growth, growth])
     overlap = iou(outcome.found.boxes + grow, outcome.record.boxes + grow)
     return np.asarray(overlap * (outcome.found.labels[:, None] == outcome.record.labels))

@@ -3,14 +3,14 @@
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from weftscan.common.settings import EvaluateSettings
-from weftscan.data.arrays import Floats
 from weftscan.evaluation import ranking as rows
-from weftscan.evaluation.matching import Outcome, confusion
+from weftscan.evaluation.matching import ImageResult, confusion
 from weftscan.evaluation.pixels import PixelCounts, PixelScorer
 from weftscan.evaluation.ranking import RECALL_POINTS, Ranking, at_recall_points, rank
 from weftscan.evaluation.rates import TAILS, Rate, ratio
 from weftscan.evaluation.scores import Curve, Measures, SplitScores
+from weftscan.evaluation.settings import EvaluateSettings
+from weftscan.imaging.arrays import Floats
 
 HEADLINE = ("tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice")
 
@@ -20,7 +20,7 @@ class Scorer:
 
     def __init__(
         self,
-        outcomes: list[Outcome],
+        outcomes: list[ImageResult],
         classes: int,
         threshold: float,
         match_iou: float,
@@ -78,7 +78,7 @@ class Scorer:
 
 
 def score_split(
-    outcomes: list[Outcome],
+    outcomes: list[ImageResult],
     classes: list[str],
     threshold: float,
     pixels: list[PixelCounts] | None,

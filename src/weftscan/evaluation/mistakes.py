@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.data.arrays import Floats
-from weftscan.data.boxes import areas, intersections
-from weftscan.evaluation.matching import Outcome
+from weftscan.evaluation.matching import ImageResult
+from weftscan.imaging.arrays import Floats
+from weftscan.imaging.boxes import areas, intersections
 
 
 class Mistake(NamedTuple):
-    outcome: Outcome
+    outcome: ImageResult
     box: Floats
     label: int
     score: float
 
 
-def worst_misses(outcomes: list[Outcome], threshold: float) -> list[Mistake]:
+def worst_misses(outcomes: list[ImageResult], threshold: float) -> list[Mistake]:
     """Defects that no reported box touches: the least suspected first, then the largest."""
     misses = []
     for outcome in outcomes:
@@ -28,7 +28,7 @@ def worst_misses(outcomes: list[Outcome], threshold: float) -> list[Mistake]:
     return sorted(misses, key=lambda miss: (miss.score, -areas(miss.box[None])[0]))
 
 
-def worst_false_alarms(outcomes: list[Outcome], threshold: float) -> list[Mistake]:
+def worst_false_alarms(outcomes: list[ImageResult], threshold: float) -> list[Mistake]:
     """Reported boxes that touch no defect, the most confident first."""
     alarms = []
     for outcome in outcomes:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Integers, Mask
 from weftscan.evaluation import zju
 from weftscan.evaluation.rates import ratio
 from weftscan.evaluation.scores import Curve, Measures
+from weftscan.imaging.arrays import Floats, Integers, Mask
 
 MASK_THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)  # the first wins a tie
 LEVELS = 256

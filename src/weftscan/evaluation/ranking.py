@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weftscan.data.arrays import Flags, Floats, Integers
 from weftscan.evaluation.matching import (
     COCO_IOUS,
     TIANCHI_IOUS,
-    Outcome,
+    ImageResult,
     coco_hits,
     voc_hits,
 )
+from weftscan.imaging.arrays import Flags, Floats, Integers
 from weftscan.inference.result import Detections
 
 LOOSE_IOU = 0.1
@@ -57,7 +57,7 @@ def at_recall_points(recall: Floats, precision: Floats) -> Floats:
     return np.asarray(np.append(precision, 0)[np.searchsorted(recall, RECALL_POINTS)])
 
 
-def rank(outcomes: list[Outcome], classes: int, match_iou: float) -> list[Ranking]:
+def rank(outcomes: list[ImageResult], classes: int, match_iou: float) -> list[Ranking]:
     thresholds = np.r_[match_iou, LOOSE_IOU, COCO_IOUS]
     hits = np.hstack(
         [np.vstack([coco_hits(o, thresholds), voc_hits(o, TIANCHI_IOUS)]) for o in outcomes]

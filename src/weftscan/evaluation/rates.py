@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 from scipy.special import betaincinv
 
-from weftscan.data.arrays import Floats
+from weftscan.imaging.arrays import Floats
 
 CONFIDENCE = 0.95
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Floats, Mask
 from weftscan.evaluation.rates import ratio
 from weftscan.evaluation.scores import Measures
+from weftscan.imaging.arrays import Floats, Mask
 
 REGION_IOU = 0.3
 REGION_SHARE = 0.51

@@ -1,13 +1,11 @@
 """A model bundle: a folder with weights, the exported graph and `bundle.json`."""
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from weftscan.common.files import digest
 from weftscan.common.stored import Stored
-from weftscan.data.depth import FULL_RANGE, Levels
+from weftscan.imaging.depth import FULL_RANGE, Levels
 from weftscan.priors.priors import Priors
 
 WEIGHTS = "weights.safetensors"
@@ -85,8 +83,3 @@ class Bundle(Stored):
     def as_float(self) -> "Bundle":
         thresholds = self.float_thresholds or self.thresholds
         return self.model_copy(update={"thresholds": thresholds, "float_thresholds": None})
-
-
-def bundle_id(folder: Path) -> str:
-    """Equal for bundles that hold the same model, wherever and whenever they were made."""
-    return digest((folder / Bundle.FILE).read_bytes(), (folder / WEIGHTS).read_bytes())

@@ -12,10 +12,10 @@ import numpy as np
 
 from weftscan.common.errors import UserError
 from weftscan.common.parallel import ordered_map
-from weftscan.data import boxes as box_ops
-from weftscan.data import images
-from weftscan.data.arrays import Floats, Mask, Pixels
-from weftscan.data.depth import eight_bit
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Floats, Mask, Pixels
+from weftscan.imaging.depth import eight_bit
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.joining import distinct, join_tiles
 from weftscan.inference.regions import fit_to_regions
@@ -29,7 +29,7 @@ CLOSE_CALL = 0.08  # of a score; half precision moves one by up to about half of
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class RawPrediction:
     """All that the network says of an image, before any threshold."""
 
     height: int
@@ -104,7 +104,7 @@ class Detector:
             self.threads,
         )
 
-    def inspect(self, pixels: Pixels, threshold: float | None = None) -> Findings:
+    def inspect(self, pixels: Pixels, threshold: float | None = None) -> RawPrediction:
         spec, task = self.bundle.preprocessing, self.bundle.task
         plain = images.with_channels(eight_bit(pixels, task.levels), task.channels)
         scaled = images.shrink(plain, spec.scale)
@@ -128,7 +128,7 @@ class Detector:
         full_height, full_width = pixels.shape[:2]
         boxes = joined.boxes * np.array([full_width / width, full_height / height] * 2)
         joined = joined.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), full_width, full_height))
-        return Findings(full_height, full_width, joined, heat_map)
+        return RawPrediction(full_height, full_width, joined, heat_map)
 
     def _run(self, tile: Pixels, threshold: float | None) -> TileResult:
         """Half precision differs between machines, so it never decides a close call."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Boxes, Flags
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Boxes, Flags
 from weftscan.inference.result import Detections
 from weftscan.inference.tiling import Tile
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Mask
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Mask
 from weftscan.inference.joining import PIECE_SCORE_SHARE
 from weftscan.inference.result import Detections
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weftscan.data.arrays import Boxes, Floats, Integers, Mask
+from weftscan.imaging.arrays import Boxes, Floats, Integers, Mask
 
 
 class Defect(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from weftscan.common.errors import UserError
 from weftscan.common.parallel import usable_cores
-from weftscan.data.arrays import Floats, Pixels
+from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.inference.bundle import INT8_GRAPH
 from weftscan.inference.result import Detections
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Pixels
-from weftscan.data.images import mean_colour
+from weftscan.imaging.arrays import Pixels
+from weftscan.imaging.images import mean_colour
 from weftscan.inference.bundle import Preprocessing
 
 

@@ -10,10 +10,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from weftscan.common.errors import UserError
-from weftscan.common.settings import MethodSettings
 from weftscan.methods.ca_efficientdet.settings import CaEfficientDetSettings
 from weftscan.methods.capsnet.settings import CapsNetSettings
 from weftscan.methods.cascade_rcnn.settings import CascadeRcnnSettings
+from weftscan.methods.common.settings import MethodSettings
 from weftscan.methods.weftnet.settings import WeftnetSettings
 from weftscan.methods.wnet.settings import WNetSettings
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Integers
+from weftscan.imaging.arrays import Floats, Integers
 from weftscan.priors.features import FeatureSpace
 from weftscan.priors.priors import DEFAULT_SIZES, Coverage
 from weftscan.priors.two_step import assign, two_step
-from weftscan.priors.windows import best_match
+from weftscan.priors.window_sizes import best_match
 
 MOST_RATIOS = 9
 ALIKE = np.log(1.15)  # ratios this close are one anchor, however few there are

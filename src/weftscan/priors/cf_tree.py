@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from weftscan.data.arrays import Floats
+from weftscan.imaging.arrays import Floats
 from weftscan.priors.features import FeatureSpace
 
 BRANCHES = 8

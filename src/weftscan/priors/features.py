@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Integers
+from weftscan.imaging.arrays import Floats, Integers
 
 
 class FeatureSpace:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Integers
+from weftscan.imaging.arrays import Floats, Integers
 
 THIN_PIXELS = 10  # what the thinnest tenth of the boxes keeps
 CLASS_PIXELS = 12  # what each class's median box keeps, however rare the class is

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Integers
+from weftscan.imaging.arrays import Floats, Integers
 from weftscan.priors.cf_tree import CFTree
 from weftscan.priors.features import FeatureSpace
 

@@ -1,18 +1,17 @@
 """The MLflow model's code. MLflow stores this file and runs it, so nothing is pickled."""
 
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel
 
-from weftscan.methods.common.loading import open_bundle
+import weftscan  # only the public API: a later release may be the one that is imported
 
 
 class WeftscanModel(PythonModel):
     def load_context(self, context: Any) -> None:
-        self._detector = open_bundle(Path(context.artifacts["bundle"]))
+        self._detector = weftscan.load(context.artifacts["bundle"])
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> Any:
         """A column `image` of files' bytes gives what `weftscan predict` prints, a dict for each.

@@ -10,7 +10,7 @@ from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
 
 from weftscan.common.files import digest
-from weftscan.evaluation.evaluated import Evaluated, Leaderboard
+from weftscan.evaluation.evaluated import EvaluatedMethod, Leaderboard
 from weftscan.registry.store import Store
 from weftscan.training.record import TrainingRecord
 
@@ -27,7 +27,7 @@ def track(
     store: Store,
     name: str,
     comparison: Path,
-    methods: list[Evaluated],
+    methods: list[EvaluatedMethod],
     params: Mapping[str, Any],
     provenance: Mapping[str, str],
 ) -> Runs:
@@ -58,7 +58,7 @@ def track(
 
 
 def _track_method(
-    client: MlflowClient, experiment: str, method: Evaluated, tags: dict[str, str]
+    client: MlflowClient, experiment: str, method: EvaluatedMethod, tags: dict[str, str]
 ) -> str:
     run: str = client.create_run(experiment, tags=tags, run_name=method.scores.method).info.run_id
     training = TrainingRecord.load(method.folder)
@@ -92,7 +92,7 @@ def _experiment(client: MlflowClient, store: Store, name: str) -> str:
         return str(found.experiment_id)
 
 
-def _metrics(method: Evaluated) -> list[Metric]:
+def _metrics(method: EvaluatedMethod) -> list[Metric]:
     measured = [
         _metric(f"{split}/{name}", value)
         for split, scores in method.scores.splits.items()

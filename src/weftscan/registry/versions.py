@@ -11,7 +11,7 @@ from mlflow.entities.model_registry import ModelVersion
 
 from weftscan.common.errors import UserError
 from weftscan.evaluation.scores import Scores
-from weftscan.inference.bundle import bundle_id
+from weftscan.inference.identity import bundle_id
 from weftscan.registry.changes import Change
 from weftscan.registry.lock import create_model, find_model, locked
 from weftscan.registry.registration import cached_bundle

@@ -5,9 +5,9 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from weftscan.data.dataset import Dataset
-from weftscan.evaluation.evaluated import Evaluated, Leaderboard
+from weftscan.evaluation.evaluated import EvaluatedMethod, Leaderboard
 from weftscan.evaluation.mistakes import Mistake, worst_false_alarms, worst_misses
-from weftscan.evaluation.outcomes import load_outcomes
+from weftscan.evaluation.predictions import load_outcomes
 from weftscan.reports import wording
 from weftscan.reports.curves import plot_losses, plot_shares
 from weftscan.reports.drawing import LABELLED, PREDICTED, Closeup
@@ -23,7 +23,7 @@ PIXEL_PLOTS = {
 }
 
 
-def comparison_report(board: Leaderboard, ranked: list[Evaluated], dataset: Dataset) -> str:
+def comparison_report(board: Leaderboard, ranked: list[EvaluatedMethod], dataset: Dataset) -> str:
     return render_page(
         "comparison.html",
         board=board,
@@ -33,7 +33,7 @@ def comparison_report(board: Leaderboard, ranked: list[Evaluated], dataset: Data
     )
 
 
-def _section(evaluated: Evaluated, dataset: Dataset) -> dict[str, Any]:
+def _section(evaluated: EvaluatedMethod, dataset: Dataset) -> dict[str, Any]:
     thresholds = evaluated.bundle.thresholds
     assert thresholds is not None
     training = TrainingRecord.load(evaluated.folder)

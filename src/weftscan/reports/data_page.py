@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from weftscan.data.boxes import sizes
 from weftscan.data.dataset import SPLITS, Dataset, Record, all_boxes
+from weftscan.imaging.boxes import sizes
 from weftscan.reports.drawing import LABELLED, Closeup, tint
 from weftscan.reports.pages import jpeg_uri, render_page
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Boxes, Floats, Mask, Pixels
-from weftscan.data.boxes import areas, clip
-from weftscan.data.images import with_channels
+from weftscan.imaging.arrays import Boxes, Floats, Mask, Pixels
+from weftscan.imaging.boxes import areas, clip
+from weftscan.imaging.images import with_channels
 
 if TYPE_CHECKING:  # it would cost `predict` the import of pyarrow
     from weftscan.data.dataset import Sample

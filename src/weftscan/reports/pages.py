@@ -5,8 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weftscan.data import images
-from weftscan.data.arrays import Pixels
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Pixels
 
 _TEMPLATES = Environment(
     loader=PackageLoader("weftscan.reports"),

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from weftscan.data.classes import fold
+from weftscan.common.names import fold
 from weftscan.reports.pages import render_page
 from weftscan.rolls.defects import RollDefect
 from weftscan.rolls.grading import MOST_POINTS, SCALES, Grade, points_along, points_of

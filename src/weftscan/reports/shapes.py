@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
-from weftscan.data.arrays import Floats
+from weftscan.imaging.arrays import Floats
 from weftscan.priors.priors import Priors
 from weftscan.reports.figures import new_plot, plain
 

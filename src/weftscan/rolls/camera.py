@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from weftscan.common.errors import UserError
-from weftscan.data.arrays import Boxes, Pixels
+from weftscan.imaging.arrays import Boxes, Pixels
 
 Direction = Literal["down", "up", "right", "left"]
 

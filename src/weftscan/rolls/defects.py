@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weftscan.common.errors import UserError
+from weftscan.common.names import fold
 from weftscan.common.tables import Row, as_text, format_table, read_table
-from weftscan.data.classes import fold
 
 UNINSPECTED = "uninspected"  # the label of a length that no frame showed
 INSPECTED = "inspected"  # what an operator makes of it, having looked at that cloth

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
+from weftscan.common.names import natural
 from weftscan.common.parallel import ordered_map, usable_cores
-from weftscan.data import images
-from weftscan.data.arrays import Pixels
-from weftscan.data.classes import natural
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Pixels
 from weftscan.inference.detector import read_source
 
 NUMBER = re.compile(r"\d+")

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from weftscan.common.errors import UserError
-from weftscan.common.settings import GradeSettings
-from weftscan.data.classes import fold
+from weftscan.common.names import fold
 from weftscan.rolls.defects import RollDefect
+from weftscan.rolls.settings import GradeSettings
 
 INCH, YARD, METRE = 25.4, 914.4, 1000.0  # in millimetres
 HUNDRED = {"100 yd2": 100 * YARD**2, "100 m2": 100 * METRE**2}

@@ -9,10 +9,9 @@ import numpy as np
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
-from weftscan.common.settings import GradeSettings
-from weftscan.data import images
-from weftscan.data.arrays import Floats, Pixels
-from weftscan.data.depth import eight_bit
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.depth import eight_bit
 from weftscan.inference.detector import Detector, Source, read_source
 from weftscan.inference.joining import EDGE, PIECE_SCORE_SHARE
 from weftscan.inference.tiling import Span
@@ -20,8 +19,9 @@ from weftscan.rolls.camera import Camera
 from weftscan.rolls.defects import UNINSPECTED, RollDefect
 from weftscan.rolls.grading import Grade, grade
 from weftscan.rolls.seams import Seams, Track
+from weftscan.rolls.settings import GradeSettings
+from weftscan.rolls.stitching import Stitcher, Window
 from weftscan.rolls.threshold import roll_threshold
-from weftscan.rolls.windows import Window, Windows
 
 Photographer = Callable[[Pixels, Floats], bytes]
 MOST_PICTURES = 10_000
@@ -47,7 +47,7 @@ class RollInspector:
         self.pictures: dict[RollDefect, bytes] = {}
         self.frame_columns = 0
         self._detector, self._photograph = detector, photograph
-        self._windows = Windows(int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale))
+        self._stitcher = Stitcher(int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale))
         self._seams = Seams(spec.scale)
         self._pool = ThreadPoolExecutor(detector.threads)
         self._pending: deque[tuple[Span, int | None, Future[list[Track]]]] = deque()
@@ -58,7 +58,7 @@ class RollInspector:
 
     @property
     def length_mm(self) -> float:
-        return self._windows.end * self.camera.along
+        return self._stitcher.end * self.camera.along
 
     def feed(self, frame: Source) -> list[RollDefect]:
         """A path, a file's bytes or an array. One that can't be used is uninspected length."""
@@ -72,7 +72,7 @@ class RollInspector:
         known = len(self.defects)
         stride = len(rows) - self.camera.overlap_px
         self._pass_skipped(self._stride or stride)
-        self._submit(self._windows.add(rows[self._windows.end - self._next_frame_at :]))
+        self._submit(self._stitcher.add(rows[self._stitcher.end - self._next_frame_at :]))
         self._stride = stride
         self._next_frame_at += stride
         self._collect()
@@ -90,7 +90,7 @@ class RollInspector:
         if self._skipped:
             self._next_frame_at += self.camera.overlap_px
             self._pass_skipped(self._stride)
-        self._submit(self._windows.flush())
+        self._submit(self._stitcher.flush())
         self._collect(wait=True)
         self._pool.shutdown()
         self._finished = True
@@ -119,11 +119,11 @@ class RollInspector:
     def _pass_skipped(self, stride: int) -> None:
         self._next_frame_at += self._skipped * stride
         self._skipped = 0
-        start, stop = self._windows.end, self._next_frame_at
+        start, stop = self._stitcher.end, self._next_frame_at
         if stop > start:  # or else the neighbours' overlap covers it
-            self._submit(self._windows.flush())
+            self._submit(self._stitcher.flush())
             self._collect(wait=True)
-            self._windows.jump_to(stop)
+            self._stitcher.jump_to(stop)
             across = self._columns.stop - self._columns.start
             # It scores 1, so that deleting the low scores in review doesn't take it along.
             self.defects.append(self._in_mm(UNINSPECTED, 1, np.array([0, start, across, stop])))

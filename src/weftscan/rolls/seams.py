@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Floats
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Floats
 from weftscan.inference.joining import EDGE, PIECE_SCORE_SHARE, SAME_IOU, in_line
 from weftscan.inference.tiling import Span
 

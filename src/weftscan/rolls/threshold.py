@@ -5,12 +5,12 @@ import math
 import numpy as np
 from pydantic import BaseModel
 
-from weftscan.common.settings import GradeSettings
 from weftscan.inference.bundle import Bundle, Evidence
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.defects import RollDefect
 from weftscan.rolls.grading import HUNDRED, points_of
+from weftscan.rolls.settings import GradeSettings
 
 TAIL = 20  # the highest scores on good cloth, from which rarer ones are extrapolated
 UNSEEN_RATE = 3.0  # if none is seen, fewer than this many are expected, with 95% confidence

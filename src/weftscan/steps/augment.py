@@ -7,14 +7,14 @@ import numpy as np
 
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
-from weftscan.common.settings import AugmentSettings
-from weftscan.data import images
 from weftscan.data.augment.crops import Crops
 from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.paste import paste_rare_defects
-from weftscan.data.boxes import sizes
+from weftscan.data.augment.settings import AugmentSettings
 from weftscan.data.dataset import Dataset, DatasetWriter, all_boxes
 from weftscan.data.sufficiency import require_enough_images
+from weftscan.imaging import images
+from weftscan.imaging.boxes import sizes
 from weftscan.reports.drawing import contact_sheet
 
 SHEET_CROPS = 48

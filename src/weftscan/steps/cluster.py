@@ -6,16 +6,16 @@ import numpy as np
 
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
-from weftscan.common.settings import ClusterSettings
-from weftscan.data.arrays import Boxes, Integers
-from weftscan.data.boxes import sizes
 from weftscan.data.dataset import Dataset, all_boxes
-from weftscan.data.readers import tianchi
 from weftscan.data.sufficiency import require_enough_images
+from weftscan.formats import tianchi
+from weftscan.imaging.arrays import Boxes, Integers
+from weftscan.imaging.boxes import sizes
 from weftscan.priors.anchors import anchor_ratios, anchor_sizes, coverage, regroup_classes
 from weftscan.priors.priors import DEFAULT_RATIOS, DEFAULT_SIZES, Priors
 from weftscan.priors.scale import COARSE_SHARE, working_scale
-from weftscan.priors.windows import best_match, cluster_windows
+from weftscan.priors.settings import ClusterSettings
+from weftscan.priors.window_sizes import best_match, cluster_windows
 from weftscan.reports.figures import render
 from weftscan.reports.shapes import plot_shapes
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder
-from weftscan.common.settings import CompareSettings
 from weftscan.data.dataset import Dataset
-from weftscan.evaluation.evaluated import REPORT, Evaluated, Leaderboard, Standing
+from weftscan.evaluation.evaluated import REPORT, EvaluatedMethod, Leaderboard, Standing
+from weftscan.evaluation.settings import CompareSettings
 from weftscan.reports.comparison import comparison_report
 
 
@@ -15,14 +15,14 @@ def compare(
     evaluated: list[Path], dataset_folder: Path, out: Path, settings: CompareSettings
 ) -> Leaderboard:
     """Write `leaderboard.json` and `report.html`. Of equal methods, the first listed wins."""
-    entries = [Evaluated.load(folder) for folder in evaluated]
+    entries = [EvaluatedMethod.load(folder) for folder in evaluated]
     dataset = Dataset(dataset_folder, entries[0].bundle.task.priors.merged_classes)
     for entry in entries:
         same_classes = entry.bundle.task.classes == dataset.info.classes
         if entry.bundle.data.fingerprint != dataset.info.fingerprint or not same_classes:
             raise UserError(f"{entry.folder} was not scored on {dataset_folder}. Train it again.")
 
-    def value(entry: Evaluated) -> float | None:
+    def value(entry: EvaluatedMethod) -> float | None:
         return entry.scores.splits["val"].measures.get(settings.measure)
 
     if all(value(entry) is None for entry in entries):

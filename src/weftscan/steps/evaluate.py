@@ -10,17 +10,19 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
-from weftscan.common.settings import Device, EvaluateSettings
+from weftscan.common.settings import Device
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
+from weftscan.evaluation.calibrated import CalibratedModel
 from weftscan.evaluation.evaluated import BUNDLE
-from weftscan.evaluation.outcomes import Inspection, save_outcomes
+from weftscan.evaluation.predictions import SplitPredictions, save_outcomes
 from weftscan.evaluation.scores import Scores
-from weftscan.evaluation.trial import Trial
-from weftscan.inference.bundle import GRAPH, INT8_GRAPH, WEIGHTS, Bundle, bundle_id
+from weftscan.evaluation.settings import EvaluateSettings
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, WEIGHTS, Bundle
 from weftscan.inference.detector import Detector
+from weftscan.inference.identity import bundle_id
 from weftscan.inference.runtime import OpenVinoRuntime
-from weftscan.methods.common.loading import open_bundle
+from weftscan.loading.bundles import open_bundle
 from weftscan.training.record import TrainingRecord
 
 IMAGES_TIMED = 16
@@ -42,10 +44,10 @@ def evaluate(
     if bundle.data.fingerprint != dataset.info.fingerprint:
         raise UserError(f"{trained} was not trained on {dataset_folder}. Run `train` again.")
 
-    chosen = Trial(open_bundle(trained, device, exact=True), dataset, settings)
+    chosen = CalibratedModel(open_bundle(trained, device, exact=True), dataset, settings)
     if (trained / INT8_GRAPH).exists():
         runtime = OpenVinoRuntime(trained / INT8_GRAPH, full_precision=True)
-        int8 = Trial(Detector(bundle, runtime), dataset, settings)
+        int8 = CalibratedModel(Detector(bundle, runtime), dataset, settings)
         if lost := int8.loses_to(chosen):
             note(f"evaluate {bundle.method}: int8 is not used, as validation loses {lost}")
         else:
@@ -56,7 +58,7 @@ def evaluate(
 
     with output_folder(out, "evaluate") as folder:
         bundle.save(folder / BUNDLE)
-        for name in (WEIGHTS, GRAPH, *[INT8_GRAPH] * bundle.runs_int8):
+        for name in (WEIGHTS, GRAPH, INT8_GRAPH) if bundle.runs_int8 else (WEIGHTS, GRAPH):
             shutil.copyfile(trained / name, folder / BUNDLE / name)
         shipped = chosen.detector if bundle.runs_int8 else open_bundle(folder / BUNDLE, device)
         scores = Scores(
@@ -78,9 +80,9 @@ def evaluate(
 
 def _speed(detector: Detector, dataset: Dataset) -> float:
     records = dataset.split("val")[:IMAGES_TIMED]
-    Inspection(detector, dataset, records[: detector.threads])  # first calls compile kernels
+    SplitPredictions(detector, dataset, records[: detector.threads])  # first calls compile kernels
     started = time.perf_counter()
-    Inspection(detector, dataset, records)
+    SplitPredictions(detector, dataset, records)
     return round(
         sum(r.width * r.height for r in records) / 1e6 / (time.perf_counter() - started), 1
     )

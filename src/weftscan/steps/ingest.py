@@ -8,13 +8,9 @@ from typing import Any
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
-from weftscan.common.settings import IngestSettings
-from weftscan.data.classes import natural
+from weftscan.common.names import natural
 from weftscan.data.dataset import SPLITS, Dataset, DatasetInfo, DatasetWriter, Record, class_counts
-from weftscan.data.depth import choose_levels
 from weftscan.data.groups import group_records
-from weftscan.data.packing import Packed, Problem, pack, relabel
-from weftscan.data.readers import read_sources
 from weftscan.data.splits import (
     HISTORY,
     assign_splits,
@@ -23,6 +19,10 @@ from weftscan.data.splits import (
     write_history,
     write_splits,
 )
+from weftscan.formats.packing import Packed, Problem, pack, relabel
+from weftscan.formats.settings import IngestSettings
+from weftscan.formats.sources import read_sources
+from weftscan.imaging.depth import choose_levels
 from weftscan.reports.data_page import DATA_PAGE, data_page
 
 MOST_UNUSABLE = 0.1  # of the labelled images; more means that the set was misunderstood

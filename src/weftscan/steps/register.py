@@ -8,16 +8,16 @@ from typing import Any
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
-from weftscan.common.settings import RegisterSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.splits import HISTORY, write_history
 from weftscan.evaluation import contest
-from weftscan.evaluation.evaluated import BUNDLE, REPORT, Evaluated, Leaderboard
+from weftscan.evaluation.evaluated import BUNDLE, REPORT, EvaluatedMethod, Leaderboard
 from weftscan.evaluation.gate import Verdict, reaches_floor
-from weftscan.methods.common.loading import open_bundle
+from weftscan.loading.bundles import open_bundle
 from weftscan.registry.packaging import save_pyfunc
 from weftscan.registry.promotion import Decision, challenge
 from weftscan.registry.registration import Registration, model_name
+from weftscan.registry.settings import RegisterSettings
 from weftscan.registry.store import Store
 from weftscan.registry.tracking import track
 from weftscan.registry.versions import CHAMPION, RegisteredModel
@@ -41,7 +41,7 @@ def register(
     `params` and `provenance` are logged as parameters and tags.
     """
     board = Leaderboard.load(comparison)
-    methods = {entry.scores.bundle_id: entry for entry in map(Evaluated.load, evaluated)}
+    methods = {entry.scores.bundle_id: entry for entry in map(EvaluatedMethod.load, evaluated)}
     if methods.keys() != {standing.bundle_id for standing in board.standings}:
         raise UserError(f"{comparison} compares other models than these. Run `compare` again.")
     winner = methods[board.standings[0].bundle_id]
@@ -94,7 +94,9 @@ def register(
     return registration
 
 
-def _add(model: RegisteredModel, run: str, winner: Evaluated, dataset: Dataset, draft: Path) -> int:
+def _add(
+    model: RegisteredModel, run: str, winner: EvaluatedMethod, dataset: Dataset, draft: Path
+) -> int:
     save_pyfunc(winner.folder / BUNDLE, draft)
     write_history(draft / HISTORY, {record.sha256: record.split for record in dataset.records})
     return model.add(run, draft, winner.scores)

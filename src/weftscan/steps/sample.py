@@ -7,11 +7,11 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.common.tables import format_table
-from weftscan.data import images
-from weftscan.data.readers import SYNTHETIC_MARK
-from weftscan.data.readers.masks import NAMES
 from weftscan.data.synthetic.defects import DEFECTS, photograph
 from weftscan.data.synthetic.roll import SyntheticRoll
+from weftscan.formats.masks import NAMES
+from weftscan.formats.sources import SYNTHETIC_MARK
+from weftscan.imaging import images
 
 HEIGHT, WIDTH = 256, 320
 ROLL_WIDTH = 1024

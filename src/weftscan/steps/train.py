@@ -12,13 +12,13 @@ from safetensors.torch import save_file
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
-from weftscan.common.settings import DrawSettings, MethodSettings, TrainSettings
 from weftscan.common.storage import open_storage
-from weftscan.data import images
-from weftscan.data.arrays import Pixels
 from weftscan.data.augment.crops import Crops
+from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, class_counts
 from weftscan.data.sufficiency import require_enough_images
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import (
     GRAPH,
     INT8_GRAPH,
@@ -31,21 +31,23 @@ from weftscan.inference.bundle import (
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import recipe_for
 from weftscan.methods.common.pretrained import find_weights
+from weftscan.methods.common.settings import MethodSettings
 from weftscan.methods.common.torch_runtime import load_network
 from weftscan.priors.priors import Priors
 from weftscan.training.batches import Batches
 from weftscan.training.checkpoint import Checkpoint, weights_of
+from weftscan.training.distributed import join_process_group
 from weftscan.training.export import check_export, export_onnx
 from weftscan.training.hardware import pick_hardware
 from weftscan.training.loop import fit
 from weftscan.training.mining import Miner
 from weftscan.training.quantise import quantise
 from weftscan.training.record import TrainingRecord
-from weftscan.training.team import join_team
+from weftscan.training.settings import TrainSettings
 
 IMAGES_CHECKED = 3
 CROPS_FOR_INT8 = 200
-SHARED_CODE = ("methods/common", "training", "inference", "priors", "data")
+SHARED_CODE = ("methods/common", "training", "inference", "priors", "data", "imaging")
 
 
 def train(
@@ -97,18 +99,26 @@ def train(
     crops = Crops(dataset, pasted, draw, recipe.preprocessing.scale, recipe.crop, recipe.warps)
 
     with ExitStack() as stack:
-        team = stack.enter_context(join_team(hardware.device))
+        processes = stack.enter_context(join_process_group(hardware.device))
         hardware.prepare(network)
         steps = settings.steps
         if not steps and not settings.minutes:
-            images_each = math.ceil(len(records) / team.size)
+            images_each = math.ceil(len(records) / processes.size)
             steps = recipe.default_steps(class_counts(records).total(), images_each)
-        run = (bundle, pasted.info, settings, draw, seed, team.size, _code_digest(method_settings))
+        run = (
+            bundle,
+            pasted.info,
+            settings,
+            draw,
+            seed,
+            processes.size,
+            _code_digest(method_settings),
+        )
         storage = open_storage(str(checkpoints))
         checkpoint = Checkpoint(storage, f"{method}-{digest(*map(repr, run))}")
-        folder = stack.enter_context(output_folder(out, "train")) if team.leads else None
+        folder = stack.enter_context(output_folder(out, "train")) if processes.is_main else None
         note(
-            f"train {method}: {hardware}, batches of {team.size * recipe.batch_size} crops "
+            f"train {method}: {hardware}, batches of {processes.size * recipe.batch_size} crops "
             f"of {recipe.crop} px"
         )
         record = fit(
@@ -119,7 +129,7 @@ def train(
             Miner(dataset, bundle, recipe, seed),
             checkpoint,
             hardware=hardware,
-            team=team,
+            processes=processes,
             steps=steps,
             minutes=settings.minutes,
         )

@@ -10,9 +10,9 @@ from torch.utils.data import DataLoader
 from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Sample
 from weftscan.methods.common.interface import Batch
+from weftscan.training.distributed import ProcessGroup
 from weftscan.training.hardware import Hardware
 from weftscan.training.record import TrainingRecord
-from weftscan.training.team import Team
 
 
 def collate(samples: list[Sample]) -> Batch:
@@ -37,14 +37,16 @@ class Batches(torch.utils.data.Dataset[Batch]):
         rng = np.random.default_rng([self.seed, number])
         return collate([self._crops.draw(rng) for _ in range(self._size)])
 
-    def stream(self, record: TrainingRecord, hardware: Hardware, team: Team) -> Iterator[Batch]:
+    def stream(
+        self, record: TrainingRecord, hardware: Hardware, processes: ProcessGroup
+    ) -> Iterator[Batch]:
         """This member's batches, from this point of a run on."""
         self._crops.false_alarms = record.false_alarms
         loader = DataLoader(
             self,
             batch_size=None,
-            sampler=itertools.count(record.done * team.size + team.rank, team.size),
-            num_workers=hardware.loaders(team.size),
+            sampler=itertools.count(record.done * processes.size + processes.rank, processes.size),
+            num_workers=hardware.loaders(processes.size),
             pin_memory=hardware.device == "cuda",
         )
         for batch in loader:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from weftscan.data.arrays import Pixels
+from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import Preprocessing
 from weftscan.inference.result import Detections
 from weftscan.inference.runtime import OUTPUTS, OpenVinoRuntime, TileResult

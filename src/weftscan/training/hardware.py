@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from weftscan.common.parallel import usable_cores
-from weftscan.common.settings import TrainSettings
-from weftscan.methods.common.loading import use_cuda
+from weftscan.methods.common.devices import use_cuda
+from weftscan.training.settings import TrainSettings
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt keys
 MOST_LOADERS = 8
@@ -23,9 +23,9 @@ class Hardware:
     def __str__(self) -> str:
         return f"{self.device}, {str(self.precision).removeprefix('torch.')}"
 
-    def loaders(self, team_size: int) -> int:
+    def loaders(self, world_size: int) -> int:
         """Processes that draw batches. On a CPU the cores are better spent on the network."""
-        spare = max(usable_cores() // team_size - 1, 0)
+        spare = max(usable_cores() // world_size - 1, 0)
         return min(spare, MOST_LOADERS) if self.device == "cuda" else 0
 
     def autocast(self) -> torch.autocast:

@@ -12,10 +12,10 @@ from weftscan.methods.common.interface import Batch, Network
 from weftscan.training import mining
 from weftscan.training.batches import Batches
 from weftscan.training.checkpoint import Checkpoint
+from weftscan.training.distributed import ProcessGroup
 from weftscan.training.hardware import Hardware
 from weftscan.training.record import TrainingRecord
 from weftscan.training.schedule import has_reached, rate_share, steps_within
-from weftscan.training.team import Team
 
 CURVE_STEPS = 20  # losses are averaged over this many
 GRADIENT_LIMIT = 10.0
@@ -31,19 +31,21 @@ def fit(
     checkpoint: Checkpoint,
     *,
     hardware: Hardware,
-    team: Team,
+    processes: ProcessGroup,
     steps: int | None,
     minutes: float | None,
 ) -> TrainingRecord:
     """Train for `steps`, or else for as many as fit in `minutes`, from the checkpoint if any."""
-    fresh = TrainingRecord(steps=steps, hardware=f"{team.size} x {hardware}".removeprefix("1 x "))
+    fresh = TrainingRecord(
+        steps=steps, hardware=f"{processes.size} x {hardware}".removeprefix("1 x ")
+    )
     record = checkpoint.restore(network, optimizer) or fresh
     if record.done:
         note(f"train {name}: resuming at step {record.done} of {record.steps}")
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     scaler = torch.GradScaler(hardware.device, enabled=hardware.precision == torch.float16)
-    learner = team.learner(network)
-    stream = batches.stream(record, hardware, team)
+    learner = processes.learner(network)
+    stream = batches.stream(record, hardware, processes)
     norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
     durations: list[float] = []
     recent: list[dict[str, float]] = []
@@ -54,15 +56,15 @@ def fit(
         while record.steps is None or record.done < record.steps:
             started = time.monotonic()
             if record.done in mining.mining_steps(record.steps):
-                record.false_alarms += miner.search(network, record, hardware, team)
-                stream = batches.stream(record, hardware, team)
+                record.false_alarms += miner.search(network, record, hardware, processes)
+                stream = batches.stream(record, hardware, processes)
             if has_reached(record.done, record.steps, network.settle_norms_at):
                 for norm in norms:
                     norm.eval()
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * rate_share(record.done, record.steps)
-            torch.manual_seed(hash((batches.seed, record.done, team.rank)))  # for dropout
-            losses = take_step(learner, next(stream), optimizer, scaler, hardware, team)
+            torch.manual_seed(hash((batches.seed, record.done, processes.rank)))  # for dropout
+            losses = take_step(learner, next(stream), optimizer, scaler, hardware, processes)
             record.done += 1
             now = time.monotonic()
             record.seconds += now - started
@@ -86,11 +88,11 @@ def fit(
                 assert minutes is not None
                 durations.append(now - started)
                 fitting = steps_within(minutes * (1 - mining.TIME_SHARE), durations)
-                record.steps = team.gather(fitting)[0]
+                record.steps = processes.gather(fitting)[0]
                 if record.steps is None:
                     continue
                 note(f"train {name}: {minutes:g} minutes are {record.steps} steps")
-            if team.leads and (checkpoint.is_due or record.done == record.steps):
+            if processes.is_main and (checkpoint.is_due or record.done == record.steps):
                 checkpoint.save(network, optimizer, record)
             detail = f"loss {record.curve[-1]['loss']:.3f}" if record.curve else ""
             progress.update(record.done, record.steps, detail)
@@ -103,7 +105,7 @@ def take_step(
     optimizer: torch.optim.Optimizer,
     scaler: torch.GradScaler,
     hardware: Hardware,
-    team: Team,
+    processes: ProcessGroup,
 ) -> dict[str, float] | None:
     """Learn from a batch and give its losses. If anything is not finite, change nothing."""
     statistics_before = [buffer.clone() for buffer in learner.buffers()]
@@ -114,7 +116,7 @@ def take_step(
     scaler.scale(terms.sum()).backward()
     scaler.unscale_(optimizer)
     gradient = nn.utils.clip_grad_norm_(learner.parameters(), GRADIENT_LIMIT, foreach=True)
-    terms = team.mean(terms)  # so that all skip a step, or none does
+    terms = processes.mean(terms)  # so that all skip a step, or none does
     finite = bool(terms.isfinite().all() & gradient.isfinite())
     if finite:
         scaler.step(optimizer)

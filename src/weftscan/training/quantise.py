@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from weftscan.data.arrays import Floats, Pixels
+from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.inference.runtime import import_openvino
 
 # Without VNNI, a CPU adds pairs of products in 16 bits. Weights of 7 bits can't overflow them, so

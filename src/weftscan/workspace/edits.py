@@ -11,9 +11,9 @@ from ruamel.yaml.error import YAMLError
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
-from weftscan.common.settings import GradeSettings
 from weftscan.methods import METHODS
 from weftscan.params import DEFAULTS, Params, parse_params, read_yaml
+from weftscan.rolls.settings import GradeSettings
 from weftscan.workspace.layout import Workspace
 
 Changes = dict[str, Any]  # by dotted key

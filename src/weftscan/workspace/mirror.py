@@ -7,7 +7,7 @@ from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
-from weftscan.data.readers import COMBINED_MARK, prefixes
+from weftscan.formats.sources import COMBINED_MARK, prefixes
 from weftscan.workspace.layout import MIRROR, Workspace
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.data.readers import read_sources
-from weftscan.methods.common.loading import use_cuda
+from weftscan.formats.sources import read_sources
+from weftscan.methods.common.devices import use_cuda
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.registry.store import URI_VARIABLE, Store
 from weftscan.workspace import git

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.common.settings import DrawSettings
-from weftscan.data.arrays import Floats
 from weftscan.data.augment import light
 from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.geometry import View, look, rescale
+from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, Record, Sample
+from weftscan.imaging.arrays import Floats
 
 CACHE_BYTES = 512 << 20  # of decoded images; a larger set is decoded again as needed
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect

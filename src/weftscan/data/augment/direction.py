@@ -2,9 +2,9 @@
 
 import math
 
-from weftscan.data.arrays import Boxes
-from weftscan.data.boxes import sizes
 from weftscan.data.dataset import Record, all_boxes
+from weftscan.imaging.arrays import Boxes
+from weftscan.imaging.boxes import sizes
 
 ELONGATED = 1.5  # one side over the other
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Boxes, Floats, Integers, Mask, Pixels
 from weftscan.data.dataset import Sample
-from weftscan.data.images import mean_colour, shrink
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Boxes, Floats, Integers, Mask, Pixels
+from weftscan.imaging.images import mean_colour, shrink
 
 # A cut box stays a label if this share of it is left, or this many pixels of a long one.
 VISIBLE_SHARE = 0.3

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from weftscan.common.settings import PasteSettings
-from weftscan.data import boxes as box_ops
-from weftscan.data.arrays import Floats, Pixels
 from weftscan.data.augment.geometry import cut
+from weftscan.data.augment.settings import PasteSettings
 from weftscan.data.dataset import Dataset, Record, Sample, class_counts
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Floats, Pixels
 
 FEATHER = 6  # pixels around a defect over which it fades into its new cloth
 SURROUND = 256  # pixels of the new cloth that are kept on each side

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Floats
+from weftscan.imaging.arrays import Floats
 
 YARNS = 10_007  # after which their unevenness repeats
 

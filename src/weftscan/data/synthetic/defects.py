@@ -5,10 +5,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from weftscan.data.arrays import Floats, Pixels
-from weftscan.data.boxes import boxes_from_mask
 from weftscan.data.dataset import Sample
 from weftscan.data.synthetic.cloth import weave
+from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.boxes import boxes_from_mask
 
 # A defect is its coverage of each pixel, and the factor by which it changes the colour there.
 Shape = tuple[Floats, Floats | float]

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.data.arrays import Floats, Pixels
-from weftscan.data.boxes import region_boxes
 from weftscan.data.synthetic.cloth import weave
 from weftscan.data.synthetic.defects import DEFECTS, expose
+from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.boxes import region_boxes
 
 PATCH = 256  # rows and columns that a defect is drawn in
 YARN_FRAMES = 3

@@ -1,6 +1,6 @@
 from typing import Literal, NamedTuple
 
-from weftscan.common.settings import PublishedSettings
+from weftscan.methods.common.settings import PublishedSettings
 
 
 class Size(NamedTuple):

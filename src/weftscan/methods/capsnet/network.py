@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from weftscan.methods.capsnet import loss
 from weftscan.methods.capsnet.capsules import length
 from weftscan.methods.capsnet.settings import WINDOW
+from weftscan.methods.capsnet.sliding_windows import SlidingWindows
 from weftscan.methods.capsnet.voting import suppress
-from weftscan.methods.capsnet.windows import SlidingWindows
 from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.light import Normalise
 

@@ -6,10 +6,10 @@ from weftscan.inference.bundle import Task
 from weftscan.methods.capsnet.capsules import ClassCapsules, PrimaryCapsules
 from weftscan.methods.capsnet.network import CapsNet
 from weftscan.methods.capsnet.settings import CapsNetSettings
-from weftscan.methods.capsnet.windows import SlidingWindows
+from weftscan.methods.capsnet.sliding_windows import SlidingWindows
 from weftscan.methods.common.interface import Recipe, Weights
 from weftscan.methods.common.published import crop_side, normaliser, published_recipe
-from weftscan.priors.windows import drop_contained
+from weftscan.priors.window_sizes import drop_contained
 
 
 def recipe(settings: CapsNetSettings, task: Task) -> Recipe:

@@ -2,7 +2,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from weftscan.common.settings import PublishedSettings
+from weftscan.methods.common.settings import PublishedSettings
 
 WINDOW = 32  # pixels: every window is resized to this
 

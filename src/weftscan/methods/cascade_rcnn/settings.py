@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from weftscan.common.settings import PublishedSettings
+from weftscan.methods.common.settings import PublishedSettings
 
 
 class CascadeRcnnSettings(PublishedSettings):

@@ -8,7 +8,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 from weftscan.common.errors import UserError
-from weftscan.common.settings import MethodSettings
+from weftscan.methods.common.settings import MethodSettings
 
 HUB_FILE = "model.safetensors"
 BAKED_VARIABLE = "WEFTSCAN_WEIGHTS"  # a folder that is tried first; the images set it

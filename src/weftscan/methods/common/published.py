@@ -6,10 +6,10 @@ from functools import partial
 
 import torch
 
-from weftscan.common.settings import PublishedSettings
 from weftscan.inference.bundle import Preprocessing, Task
 from weftscan.methods.common.interface import Network, Recipe, Weights
 from weftscan.methods.common.light import Normalise, even_light, standardise
+from weftscan.methods.common.settings import PublishedSettings
 
 OVERLAP_SHARE = 8  # tiles overlap by an eighth
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from weftscan.data.arrays import Pixels
+from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import WEIGHTS, Bundle
 from weftscan.inference.runtime import TileResult
 from weftscan.methods import METHODS, check_method_name, recipe_for

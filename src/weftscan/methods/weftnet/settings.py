@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from weftscan.common.settings import MethodSettings
+from weftscan.methods.common.settings import MethodSettings
 
 
 class WeftnetSettings(MethodSettings):

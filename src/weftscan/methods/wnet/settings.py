@@ -2,7 +2,7 @@ from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, model_validator
 
-from weftscan.common.settings import PublishedSettings
+from weftscan.methods.common.settings import PublishedSettings
 
 Block = Literal["dual", "single", "aspp"]
 

@@ -1,0 +1,30 @@
+"""The `augment` section of params.yaml."""
+
+from typing import Annotated, Literal
+
+from pydantic import (
+    Field,
+)
+
+from weftscan.common.settings import Section, Share
+
+
+class PasteSettings(Section):
+    rare_below: Share
+    copies: Annotated[int, Field(ge=0)]
+
+
+class DrawSettings(Section):
+    flip: bool
+    turn: Literal["auto", "always", "never"]
+    zoom: Annotated[float, Field(ge=1, le=1.5)]
+    stretch: Annotated[float, Field(ge=1, le=1.5)]
+    tilt: Share
+    brightness: Annotated[float, Field(ge=0, lt=1)]
+    noise: Annotated[float, Field(ge=0)]
+    mixup: Share
+
+
+class AugmentSettings(Section):
+    paste: PasteSettings
+    draw: DrawSettings

@@ -1,0 +1,56 @@
+"""What a reader hands to `ingest`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from weftscan.data.dataset import Split
+from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats.names import split_of
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    image: Path  # relative to the data folder
+    split: Split | None  # the set's own
+    read: Callable[[Size], Labels]  # called once the image is decoded, on some thread
+    embedded: Callable[[], bytes] | None = None  # where the image is no file of its own
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[tuple[Path, str]] = field(default_factory=list)
+    passed_over: set[Path] = field(default_factory=set)  # pictures that are no unlabelled cloth
+
+    def add(self, image: Path, read: Callable[[Size], Labels], split: Split | None = None) -> None:
+        self.entries.append(Entry(image, split or split_of(image), read))
+
+    def add_good(self, image: Path) -> None:
+        self.add(image, partial(Labels, image))
+
+    def add_unusable(self, image: Path, file: Path, problem: str) -> None:
+        def refuse(_: Size) -> NoReturn:
+            raise BadLabel(file, problem)
+
+        self.add(image, refuse)
+
+    def attach(
+        self,
+        file: Path,
+        named: str,
+        candidates: list[Path],
+        read: Callable[[Size], Labels],
+        split: Split | None = None,
+    ) -> None:
+        """Give the labels in `file` to the image that they name, if just one fits."""
+        if len(candidates) == 1:
+            self.add(candidates[0], read, split)
+        elif not candidates:
+            self.problems.append((file, f"has no image {named}".strip()))
+        else:
+            fits = " and ".join(image.as_posix() for image in candidates[:2])
+            for image in candidates:
+                self.add_unusable(image, file, f"fits both {fits}")

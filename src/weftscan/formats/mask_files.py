@@ -1,0 +1,110 @@
+"""What a mask's pixels mean: binary, class numbers, a palette or colours, with any soft edges."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from weftscan.formats.folder import Folder
+from weftscan.formats.labels import BadLabel, Size
+from weftscan.imaging import images
+from weftscan.imaging.arrays import Flags, Mask, Pixels
+from weftscan.imaging.headers import open_header
+
+ONE_CLASS = "defect"
+HIGHEST_NUMBER = 63  # brighter grey is a picture of one class
+VOID = 255  # beside class numbers, Pascal VOC's "no class"
+GREY_SPREAD = 24  # between channels; JPEG leaves some
+AROUND, SOLID = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
+
+
+def read_mask(folder: Folder, file: Path, size: Size | None) -> dict[str, Flags]:
+    """Each class's pixels, under its number, its colour as `#ff0000`, or else ONE_CLASS."""
+    try:
+        classes, shape = _interpret(images.read_file(folder.root / file))
+    except images.UnreadableImage as error:
+        raise BadLabel(file, str(error)) from error
+    if size and shape != (size.height, size.width):
+        raise BadLabel(file, f"is {Size(*shape[::-1])}, but its image is {size}")
+    return {name: marked for name, marked in classes.items() if marked.any()}
+
+
+def _interpret(content: bytes) -> tuple[dict[str, Flags], tuple[int, ...]]:
+    header, layers = open_header(content), images.decode(content, cv2.IMREAD_UNCHANGED)
+    shape, lossy = layers.shape[:2], header.format in ("JPEG", "MPO")
+    if layers.dtype != np.uint8:
+        layers = cv2.convertScaleAbs(layers, alpha=255 / max(layers.max(), 255)).reshape(
+            layers.shape
+        )
+    if layers.shape[2] == 4 and not layers[..., 3].all():  # people paint in any colour there
+        return {ONE_CLASS: layers[..., 3] > layers[..., 3].max() / 2}, shape
+    bright = dim = np.ascontiguousarray(layers[..., 0])
+    if layers.shape[2] > 1:
+        red, green, blue = cv2.split(layers)[:3]
+        bright, dim = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    peak = int(bright.max())
+    if not peak:
+        return {}, shape
+    coloured = bright is not dim and (bright - dim).max() > GREY_SPREAD * (1 + lossy)
+    if coloured and header.mode == "P" and not bright[(numbers := np.array(header)) == 0].any():
+        return {str(n): numbers == n for n in _values(numbers) if n != VOID}, shape
+    if not coloured and not lossy:
+        numbers = np.where(bright == VOID, 0, bright) if peak == VOID else bright
+        if 0 < numbers.max() <= HIGHEST_NUMBER and (peak < VOID or _solid_values(numbers)):
+            return _by_number(numbers), shape
+    if lossy and peak <= HIGHEST_NUMBER:
+        raise images.UnreadableImage("holds small numbers, which JPEG has blurred; use PNG")
+    marked = bright > peak / 2
+    if not lossy and not coloured:  # a second, darker paint is no soft edge
+        marked |= np.isin(bright, _solid_values(np.where(marked, 0, bright), HIGHEST_NUMBER))
+    elif coloured:
+        marked = (bright > cv2.dilate(bright, AROUND, iterations=3) / 2) & (bright > peak / 4)
+    if np.r_[marked[0], marked[-1], marked[:, 0], marked[:, -1]].mean() > 0.9 and not marked.all():
+        raise images.UnreadableImage("marks all around its edge; defects go on a black ground")
+    return (_by_colour(layers[..., :3], marked, lossy) if coloured else {ONE_CLASS: marked}), shape
+
+
+def _values(numbers: Mask) -> list[int]:
+    return list(np.flatnonzero(np.bincount(numbers[numbers > 0])).tolist())
+
+
+def _solid_values(numbers: Mask, above: int = 0) -> list[int]:
+    """Those that fill a patch somewhere."""
+    if numbers.max() <= above:
+        return []
+    flat = cv2.erode(numbers, SOLID) == cv2.dilate(numbers, SOLID)
+    return [value for value in _values(numbers[flat]) if value > above]
+
+
+def _by_number(numbers: Mask) -> dict[str, Flags]:
+    """Resizing leaves lower numbers around a region. They are its edge, and no other classes."""
+    highest = cv2.dilate(numbers, AROUND)
+    cores = np.where(numbers == highest, numbers, 0)
+    sure = {
+        value: (numbers == value) & (cv2.dilate((cores == value).view(np.uint8), AROUND) > 0)
+        for value in _values(cores)
+    }
+    edge = (numbers >= highest / 2) & ~np.any(list(sure.values()), axis=0)
+    return {str(value): own | (edge & (highest == value)) for value, own in sure.items()}
+
+
+def _by_colour(pixels: Pixels, marked: Flags, lossy: bool) -> dict[str, Flags]:
+    """Colours go by hue, which a soft edge keeps. A region has one, unless it has solid patches."""
+    count, regions = cv2.connectedComponents(marked.view(np.uint8))
+    paint, owners = pixels[marked].astype(float), regions[marked].astype(int)
+    means = np.column_stack([np.bincount(owners, channel, count) for channel in paint.T])
+    hues = np.zeros(marked.shape, np.uint8)
+    hues[marked] = _hue(paint)
+    solid = [] if lossy else _solid_values(hues)
+    hues[marked] = np.where(np.isin(hues[marked], solid), hues[marked], _hue(means)[owners])
+    return {
+        "#" + "".join(("00", "80", "ff")[level] for level in np.unravel_index(hue, (3, 3, 3))): hues
+        == hue
+        for hue in _values(hues)
+    }
+
+
+def _hue(colours: np.ndarray) -> np.ndarray:
+    """Each channel as none, half or all of the brightest, in one number."""
+    levels = np.rint(2 * colours / np.maximum(colours.max(1, keepdims=True), 1))
+    return np.asarray(levels @ [9, 3, 1], np.uint8)

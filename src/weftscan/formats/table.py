@@ -1,0 +1,58 @@
+"""CSV: a row for each defect, with its image, class and corners. A row with none is good cloth."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from weftscan.common.errors import UserError
+from weftscan.common.tables import Row, read_table
+from weftscan.formats.folder import Folder
+from weftscan.formats.labels import Labels, Size
+from weftscan.formats.listing import Listing
+from weftscan.formats.names import split_named, split_of
+from weftscan.formats.settings import IngestSettings
+
+CORNERS = ("x1", "y1", "x2", "y2")
+COLUMNS = {
+    "image": ("filename", "file"),
+    "label": ("class",),
+    **dict(zip(CORNERS, (["xmin"], ["ymin"], ["xmax"], ["ymax"]), strict=True)),
+    "width": (),
+    "height": (),
+}
+
+
+def read(folder: Folder, _: IngestSettings) -> Listing:
+    listing = Listing()
+    for file in folder.ending(".csv"):
+        by_image = defaultdict(list)
+        try:
+            rows = read_table(folder.checked(file), COLUMNS, CORNERS) or []
+        except UserError as error:
+            if not isinstance(error.__cause__, UnicodeError):
+                raise
+            listing.problems.append((file, "is not UTF-8 text"))  # it may be any other table
+            continue
+        for row in rows:
+            by_image[row.text("image")].append(row)
+        for name, own in by_image.items():
+            found, split = (
+                folder.pictures.named(name, file),
+                split_named(file.stem) or split_of(file),
+            )
+            listing.attach(file, name, found, partial(_labels, file, own), split)
+    return listing
+
+
+def _labels(file: Path, rows: list[Row], size: Size) -> Labels:
+    labels = Labels(file, size)
+    for row in rows:
+        where = f"line {row.line}"
+        try:
+            if row.text("width") and row.text("height"):
+                labels.state_size(row.number("width"), row.number("height"), row.text("image"))
+            if any(map(row.text, ("label", *CORNERS))):
+                labels.add_box(where, row.text("label"), list(map(row.number, CORNERS)))
+        except ValueError as error:
+            labels.report(where, str(error))
+    return labels

@@ -1,0 +1,1 @@
+"""Pixels before any model sees them: decoding, bit depth, boxes, and checks of the picture."""

@@ -1,0 +1,112 @@
+"""A pushed workspace at one git ref, as the plain strings that a cluster's steps are cached by."""
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from configparser import ConfigParser
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+from urllib.parse import urlsplit
+
+from dulwich import porcelain
+from dulwich.object_store import tree_lookup_path
+from dulwich.objectspec import parse_commit
+from dulwich.repo import Repo
+
+from weftscan.common.errors import UserError
+from weftscan.data.dataset import Split
+from weftscan.data.splits import HISTORY, parse_history
+from weftscan.kubeflow.remote import DataVersion
+from weftscan.params import DEFAULTS, Params, parse_params, parse_yaml, read_yaml
+
+
+@dataclass(frozen=True)
+class Revision:
+    commit: str
+    params: Params
+    data: DataVersion
+    history: dict[str, Split]
+
+
+def read_revision(repository: str, ref: str) -> Revision:
+    with _clone(repository) as repo:
+        try:
+            commit = parse_commit(repo, _branch_or_ref(repo, ref))
+        except (KeyError, ValueError) as error:
+            raise UserError(f"{repository} has no branch, tag or commit `{ref}`.") from error
+
+        def read(path: str, remedy: str | None = None) -> bytes:
+            try:
+                return repo[
+                    tree_lookup_path(repo.__getitem__, commit.tree, path.encode())[1]
+                ].as_raw_string()
+            except KeyError:
+                if remedy is None:
+                    return b""
+                raise UserError(f"{repository} has no {path} at {ref}. {remedy}") from None
+
+        make = "Run `weftscan run DATA`, then `dvc push` and `git push`."
+        params = parse_params(parse_yaml(read("params.yaml", make), "params.yaml"), "params.yaml")
+        record = parse_yaml(read(f"{params.data}.dvc", make), f"{params.data}.dvc")
+        url, endpoint = _default_remote(read(".dvc/config", make))
+        data = DataVersion(md5=record["outs"][0]["md5"], remote=url, endpoint=endpoint)
+        return Revision(commit.id.decode(), params, data, parse_history(read(HISTORY), HISTORY))
+
+
+def stage_settings(params: Params, stage: str, method: str = "") -> str:
+    """As JSON, the settings that dvc.yaml lists for a stage: the same edits outdate it here."""
+    definition = read_yaml(DEFAULTS / "pipeline.yaml")["stages"][stage]
+    written, chosen = params.as_written(), dict[str, Any]()
+    for key in definition.get("do", definition)["params"]:
+        *sections, name = key.replace("${item}", method).split(".")
+        holder = reduce(lambda outer, section: outer.setdefault(section, {}), sections, chosen)
+        holder[name] = reduce(dict.__getitem__, sections, written)[name]
+    if "train" in chosen:  # these describe the machine that the workspace was made on
+        for name in ("device", "gpus", "weights"):
+            del chosen["train"][name]
+    return json.dumps(chosen)
+
+
+def params_from(settings: str) -> Params:
+    return parse_params(json.loads(settings), "the step's settings")
+
+
+@contextmanager
+def _clone(repository: str) -> Iterator[Repo]:
+    address = urlsplit(repository)
+    login: dict[str, Any] = {}
+    if address.scheme in ("http", "https") and os.environ.get("GIT_PASSWORD"):
+        login = {"username": os.environ.get("GIT_USERNAME", "git")}
+        login["password"] = os.environ["GIT_PASSWORD"]
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            repo = porcelain.clone(repository, folder, bare=True, errstream=io.BytesIO(), **login)
+        except Exception as error:  # each transport raises its own kinds
+            raise UserError(
+                f"{repository} can't be cloned ({type(error).__name__}). Check the address, and "
+                "GIT_USERNAME and GIT_PASSWORD."
+            ) from error
+        with repo:
+            yield repo
+
+
+def _branch_or_ref(repo: Repo, ref: str) -> str:
+    branch = f"refs/remotes/origin/{ref}"
+    return branch if branch.encode() in repo.get_refs() else ref
+
+
+def _default_remote(text: bytes) -> tuple[str, str | None]:
+    config = ConfigParser(interpolation=None)
+    config.read_string(text.decode())
+    name = config.get("core", "remote", fallback=None)
+    section = next((s for s in config if s.strip("'") == f'remote "{name}"'), None)
+    if section is None:
+        raise UserError(
+            ".dvc/config names no default remote. Add one with `dvc remote add --default`, "
+            "`dvc push`, and commit and push the file."
+        )
+    return config[section]["url"], config[section].get("endpointurl")

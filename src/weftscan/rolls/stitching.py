@@ -1,0 +1,49 @@
+"""Rows in, overlapping windows out. Only one window's rows are ever held."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from weftscan.imaging.arrays import Pixels
+from weftscan.inference.tiling import Span
+
+
+class Window(NamedTuple):
+    rows: Pixels
+    span: Span  # in the roll's rows
+    next_start: int | None  # None before a gap, and at the end
+
+
+class Stitcher:
+    def __init__(self, length: int, overlap: int) -> None:
+        self._length, self._overlap = length, overlap
+        self._held: Pixels | None = None
+        self._start = self._own_start = self.end = 0
+
+    def add(self, rows: Pixels) -> Iterator[Window]:
+        """The rows are copied, as a camera will reuse its buffer."""
+        while len(rows):
+            if self._held is None:
+                self._held = np.empty((self._length, *rows.shape[1:]), rows.dtype)
+            filled = self.end - self._start
+            taken, rows = rows[: self._length - filled], rows[self._length - filled :]
+            self._held[filled : filled + len(taken)] = taken
+            self.end += len(taken)
+            if self.end - self._start == self._length:
+                full, seam = self._held, self.end - self._overlap // 2
+                span = Span(self._start, self.end, self._own_start, seam)
+                self._held = np.empty_like(full)
+                self._held[: self._overlap] = full[self._length - self._overlap :]
+                self._start, self._own_start = self.end - self._overlap, seam
+                yield Window(full, span, self._start)
+
+    def flush(self) -> Iterator[Window]:
+        if self._held is not None:
+            span = Span(self._start, self.end, self._own_start, self.end)
+            yield Window(self._held[: self.end - self._start], span, None)
+        self._held = None
+
+    def jump_to(self, row: int) -> None:
+        """After a flush."""
+        self._start = self._own_start = self.end = row

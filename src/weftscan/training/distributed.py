@@ -1,0 +1,80 @@
+"""The processes that `torchrun` started to train one network together, by DDP."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as distributed
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from weftscan.common.errors import UserError
+from weftscan.methods.common.interface import Batch, Network
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class ProcessGroup:
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def is_main(self) -> bool:
+        """Only the leader writes, and its clock is the one that counts."""
+        return self.rank == 0
+
+    def gather(self, own: Value) -> list[Value]:
+        """Every member's value, the leader's first."""
+        if self.size == 1:
+            return [own]
+        values: list[Any] = [None] * self.size
+        distributed.all_gather_object(values, own)
+        return values
+
+    def mean(self, own: Tensor) -> Tensor:
+        total = own.detach().clone()
+        if self.size > 1:
+            distributed.all_reduce(total)
+        return total / self.size
+
+    def learner(self, network: Network) -> nn.Module:
+        """From a batch to its losses, whose gradients are averaged over the processes."""
+        if self.size == 1:
+            return _Losses(network)
+        # A head gets no gradient from a batch that has nothing for it.
+        return DistributedDataParallel(_Losses(network), find_unused_parameters=True)
+
+
+class _Losses(nn.Module):
+    """DDP watches `forward`, which in our networks is the graph for export."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        return self.network.losses(batch)
+
+
+@contextmanager
+def join_process_group(device: str) -> Iterator[ProcessGroup]:
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield ProcessGroup()
+        return
+    if device == "cuda":
+        wanted, present = int(os.environ["LOCAL_WORLD_SIZE"]), torch.cuda.device_count()
+        if present < wanted:
+            raise UserError(f"Training asks for {wanted} GPUs, but sees {present}. Ask for fewer.")
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    distributed.init_process_group("nccl" if device == "cuda" else "gloo")
+    try:
+        processes = ProcessGroup(distributed.get_rank(), distributed.get_world_size())
+        with nullcontext() if processes.is_main else redirect_stderr(io.StringIO()):
+            yield processes
+    finally:
+        distributed.destroy_process_group()
