@@ -81,12 +81,14 @@ class RegisteredModel:
     def add(self, run: str, model_folder: Path, scores: Scores) -> int:
         self.client.log_artifacts(run, str(model_folder), "model")
         create_model(self.client, self.name)
-        validation = scores.splits["val"].measures
+        measures = {name: scores.splits["val"].measures.get(name) for name in SCORE_TAGS}
         tags = {
             "bundle": scores.bundle_id,
             "method": scores.method,
             "synthetic": str(scores.synthetic).lower(),
-            **{f"val_{name}": f"{validation[name]:.4f}" for name in SCORE_TAGS},
+        }
+        tags |= {
+            f"val_{key}": f"{value:.4f}" for key, value in measures.items() if value is not None
         }
         source = f"{self.client.get_run(run).info.artifact_uri}/model"
         with locked(self.client, self.name):  # a retried step may run beside its first attempt
