@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +22,10 @@ from weftscan.imaging.depth import FULL_RANGE, Levels, eight_bit
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out
 Place = tuple[int, int, int]  # pack, offset, length
+Known = Literal["good", "defective", "boxed", "outlined"]  # "defective": somewhere, with no boxes
+
+ONE_STYLE = "default"  # the style of cloth that was never told apart
+UNKNOWN = "unknown"  # the class of drawn defects
 
 PACK_BYTES = 256 << 20  # DVC and Kubeflow pay per file, so images are packed into few
 BATCH_ROWS = 2048  # as Python objects, a whole table would take many times its size
@@ -38,6 +42,11 @@ SCHEMA = pa.schema(
         "labels": pa.list_(pa.int32()),
         "image_at": pa.list_(pa.int64()),
         "mask_at": pa.list_(pa.int64()),
+        "known": pa.string(),
+        "verdict_label": pa.int32(),
+        "style": pa.string(),
+        "drawn": pa.bool_(),
+        "presumed": pa.bool_(),
     }
 )
 
@@ -49,7 +58,7 @@ class Sample:
     pixels: Pixels
     boxes: Boxes
     labels: Integers
-    mask: Mask | None = None  # None where the set has boxes only
+    mask: Mask | None = None  # None where the outlines of its defects are not known
 
     def filled_mask(self) -> Mask:
         """The true mask, or else the boxes filled in."""
@@ -75,26 +84,50 @@ class Record:
     labels: Integers
     image_at: Place
     mask_at: Place | None
+    known: Known = "good"  # or, if it is given boxes, "outlined" with a mask and else "boxed"
+    verdict_label: int | None = None  # a "defective" image's class, where its folder names one
+    style: str = ONE_STYLE
+    drawn: bool = False  # a held-out copy of a good image, with a drawn defect
+    presumed: bool = False  # unlabelled, and good only because the user said that most are
+
+    def __post_init__(self) -> None:
+        if self.known == "good" and len(self.boxes):
+            object.__setattr__(self, "known", "outlined" if self.mask_at else "boxed")
 
     @property
     def is_good(self) -> bool:
-        return not len(self.boxes)
+        return self.known == "good"
+
+    @property
+    def is_located(self) -> bool:
+        """Whether its boxes are all its defects, so that the rest is good cloth."""
+        return self.known != "defective"
+
+    @property
+    def is_outlined(self) -> bool:
+        """Whether every pixel is known to be good or defective."""
+        return self.known in ("good", "outlined")
 
 
 class DatasetInfo(Stored):
     FILE = "dataset.json"
     MADE_BY = "ingest"
 
-    classes: list[str]
+    format_version: int = 2
+    classes: list[str]  # the user's, from boxes, masks and folders; none for good cloth alone
+    styles: list[str] = Field([ONE_STYLE])
     channels: int
-    has_masks: bool  # drawn masks; pixel measures mean nothing against filled boxes
+    has_masks: bool  # some real defects are outlined
     synthetic: bool
     levels: Levels = FULL_RANGE  # of 16-bit images
-    mask_labels: list[int] | None = (
-        None  # the class of each stored mask value from 1, if not in order
-    )
+    mask_labels: list[int] | None = None  # each stored mask value's class, if not in order
     twins: dict[str, str] = Field(default_factory=dict)  # groups of dropped copies, by short hash
     fingerprint: str = ""  # of images, labels and splits
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of the records' labels: the classes, and that of drawn defects."""
+        return self.classes if UNKNOWN in self.classes else [*self.classes, UNKNOWN]
 
 
 class Dataset:
@@ -103,14 +136,13 @@ class Dataset:
         self.folder = folder
         self.info = DatasetInfo.load(folder)
         joint = {name: " + ".join(group) for group in merged for name in group}
-        names = [joint.get(name, name) for name in self.info.classes]
-        self.info.classes = list(dict.fromkeys(names))
-        relabel = np.array([self.info.classes.index(name) for name in names], int)
-        self._mask_values = np.r_[0, relabel[self.info.mask_labels or slice(None)] + 1].astype(
-            np.uint8
-        )
+        names = [joint.get(name, name) for name in self.info.labels]
+        self.info.classes = list(dict.fromkeys(names[: len(self.info.classes)]))
+        self._relabel = np.array([self.info.labels.index(name) for name in names], int)
+        masked = self._relabel[self.info.mask_labels or slice(None)]
+        self._mask_values = np.r_[0, masked + 1].astype(np.uint8)
         self.records = [
-            Record(**row | {"boxes": as_boxes(row["boxes"]), "labels": relabel[row["labels"]]})
+            self._record(row)
             for batch in pq.ParquetFile(folder / TABLE).iter_batches(BATCH_ROWS)
             for row in batch.to_pylist()
         ]
@@ -126,7 +158,8 @@ class Dataset:
         return images.with_channels(plain, self.info.channels)
 
     def mask(self, record: Record) -> Mask | None:
-        if not self.info.has_masks:
+        """Each pixel's label + 1, and 0 for good cloth. None where no outline is known."""
+        if not record.is_outlined:
             return None
         if record.mask_at:
             stored = images.decode(self._read(record.mask_at))[..., 0]
@@ -135,6 +168,14 @@ class Dataset:
 
     def sample(self, record: Record) -> Sample:
         return Sample(self.pixels(record), record.boxes, record.labels, self.mask(record))
+
+    def _record(self, row: dict[str, Any]) -> Record:
+        row |= {"boxes": as_boxes(row["boxes"]), "labels": self._relabel[row["labels"]]}
+        if self.info.format_version == 1 and row["labels"].size:
+            row["known"] = "outlined" if self.info.has_masks else "boxed"
+        if row.get("verdict_label") is not None:
+            row["verdict_label"] = int(self._relabel[row["verdict_label"]])
+        return Record(**row)
 
     def _read(self, place: Place) -> bytes:
         pack, offset, length = place

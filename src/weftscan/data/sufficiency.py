@@ -14,3 +14,8 @@ def require_enough_images(dataset: Dataset) -> None:
                 f"{count} with a defect, and needs at least {needed}. Add labelled images; "
                 "a useful model takes dozens for each class."
             )
+
+
+def has_enough_boxes(dataset: Dataset) -> bool:
+    """Whether the training split has enough boxed or outlined images to teach their classes."""
+    return sum(bool(len(r.boxes)) for r in dataset.split("train")) >= FEWEST_DEFECTIVE["train"]

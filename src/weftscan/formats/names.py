@@ -6,6 +6,7 @@ from pathlib import Path
 
 from weftscan.data.dataset import Split
 
+LEARNED_STYLES = "learned-styles"  # `weftscan learn` keeps its images here, a folder to a style
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
     "training": "train",

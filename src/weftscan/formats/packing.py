@@ -108,7 +108,7 @@ def _sample(loaded: _Loaded, packed: Packed) -> Sample:
     kept = [(m, number) for m in marks if (number := packed.classes.number(m.name)) is not None]
     packed.outlined.update(mark.outlined for mark, _ in kept)
     areas, mask = loaded.labels.areas, None
-    if kept and areas:
+    if kept and areas and all(mark.outlined is not False for mark, _ in kept):
         mask = np.zeros(loaded.pixels.shape[:2], np.uint8)
         numbers = {mark.name: number for mark, number in kept if mark.name in areas}
         for name in sorted(numbers, key=lambda n: -np.count_nonzero(areas[n])):  # small on top

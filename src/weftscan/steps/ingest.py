@@ -67,7 +67,7 @@ def ingest(
         info = DatasetInfo(
             classes=classes,
             channels=1 if packed.all_grey else 3,
-            has_masks=packed.outlined[True] > 0 and not packed.outlined[False],
+            has_masks=packed.outlined[True] > 0 and any(r.known == "outlined" for r in records),
             synthetic=any(source.is_synthetic for source in sources),
             levels=choose_levels(list(filter(None, training))),
             mask_labels=places,
@@ -89,8 +89,6 @@ def ingest(
 
     splits = ", ".join(f"{count} {split}" for split, count in summary["splits"].items())
     note(f"ingest: {len(records)} images ({splits}), {summary['good']} of them good cloth")
-    if packed.outlined[True] and not info.has_masks:
-        note(f"ingest: {packed.outlined[False]} defects have only a box, so no masks are learnt")
     if problems:
         note(f"ingest: left out:\n{_describe(problems, SHOWN_BESIDE_SUMMARY)}")
     note(f"ingest: see {out / DATA_PAGE}")
