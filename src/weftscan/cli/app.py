@@ -11,12 +11,15 @@ from weftscan import __version__
 from weftscan.cli import models, predict, rolls, run, steps
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
+from weftscan.loading.installation import require_training_tools
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (run.run, predict.predict, rolls.roll, rolls.grade):
+LINE_COMMANDS = (predict.predict, rolls.roll, rolls.grade)  # those that weftscan-line can run
+
+for command in (run.run, *LINE_COMMANDS):
     app.command()(command)
-for action in (models.models, models.promote, models.rollback):
+for action in (models.models, models.promote, models.rollback, models.export):
     app.command(rich_help_panel="Registered models")(action)
 for step in steps.STEPS:
     app.command(rich_help_panel="Single steps")(step)
@@ -30,11 +33,14 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Find defects in fabric. Start with `weftscan run FOLDER`."""
+    if context.invoked_subcommand not in {command.__name__ for command in LINE_COMMANDS}:
+        require_training_tools(f"`weftscan {context.invoked_subcommand}`")
 
 
 def main() -> None:
@@ -42,7 +48,7 @@ def main() -> None:
 
 
 def run_app(commands: typer.Typer, name: str) -> None:
-    """A user's mistake is one message, and exits 2."""
+    """Run a command line, and turn a user's mistake into one message and exit status 2."""
     try:
         commands(prog_name=name)
     except UserError as error:

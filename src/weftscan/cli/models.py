@@ -1,10 +1,14 @@
+"""The commands that list, choose and export registered models."""
+
+import shlex
 from datetime import datetime
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from weftscan.cli.options import HERE, JsonOption, WorkspaceOption
+from weftscan.cli.options import HERE, JsonOption, ModelOption, OutOption, WorkspaceOption
 from weftscan.cli.output import print_json, print_result, print_table, wants_json
+from weftscan.common.console import note
 from weftscan.workspace.layout import Workspace
 
 ReasonOption = Annotated[str, Option("--reason", metavar="TEXT", help="Why, for the record.")]
@@ -13,7 +17,7 @@ NO_REASON = "No reason was given."
 
 def models(workspace: WorkspaceOption = HERE, as_json: JsonOption = False) -> None:
     """List the registered versions, the gate's decisions, and who changed the champion."""
-    from weftscan.loading.references import registered_model
+    from weftscan.loading.registered import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import stored_decision
@@ -56,7 +60,7 @@ def promote(
     as_json: JsonOption = False,
 ) -> None:
     """Make a version the champion, which `predict` uses, whatever the gate said."""
-    from weftscan.loading.references import registered_model
+    from weftscan.loading.registered import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import promote
@@ -68,9 +72,26 @@ def rollback(
     reason: ReasonOption = NO_REASON, workspace: WorkspaceOption = HERE, as_json: JsonOption = False
 ) -> None:
     """Bring back the champion that the present one replaced."""
-    from weftscan.loading.references import registered_model
+    from weftscan.loading.registered import registered_model
 
     with registered_model(Workspace(workspace)) as model:
         from weftscan.registry.promotion import roll_back
 
         print_result({"name": model.name, "champion": roll_back(model, reason)}, as_json)
+
+
+def export(
+    out: OutOption,
+    workspace: WorkspaceOption = HERE,
+    model: ModelOption = "champion",
+    as_json: JsonOption = False,
+) -> None:
+    """Write the champion, or another model, as a bundle folder to carry to the line."""
+    from weftscan.jobs.export import export_bundle
+    from weftscan.loading.references import find_bundle
+
+    origin = export_bundle(find_bundle(model, Workspace(workspace)), out)
+    print_result({"model": origin.name, "bundle_id": origin.bundle_id, "out": str(out)}, as_json)
+    note(
+        f"Copy this folder to the line, and give `--model {shlex.quote(out.resolve().name)}` there."
+    )

@@ -2,10 +2,28 @@
 
 from pathlib import Path
 
-from weftscan.common.files import digest
+from weftscan.common.files import digest, list_files, shown
 from weftscan.inference.bundle import WEIGHTS, Bundle
+
+ORIGIN = "origin.json"  # says where an exported bundle came from, and decides no result
+
+
+def model_files(folder: Path) -> list[Path]:
+    """The files that make up the model in a bundle, relative to its folder."""
+    return [path for path in list_files(folder) if path != Path(ORIGIN)]
 
 
 def bundle_id(folder: Path) -> str:
-    """Equal for bundles that hold the same model, wherever and whenever they were made."""
-    return digest((folder / Bundle.FILE).read_bytes(), (folder / WEIGHTS).read_bytes())
+    """A fingerprint of the names and contents of all the model's files."""
+    return digest(*(digest(shown(p), (folder / p).read_bytes()) for p in model_files(folder)))
+
+
+def has_id(folder: Path, expected: str) -> bool:
+    """Whether this is the bundle that was registered under that id."""
+    return expected == bundle_id(folder) or expected == _first_release_id(folder)
+
+
+def _first_release_id(folder: Path) -> str:
+    """The id that weftscan 0.1.0 gave a bundle, which covers only two of its files."""
+    files = (folder / Bundle.FILE, folder / WEIGHTS)
+    return digest(*(file.read_bytes() for file in files if file.exists()))

@@ -1,4 +1,4 @@
-"""Opening a bundle on the best device. On a CPU this imports no torch."""
+"""Opening a bundle's folder on the best device. On a CPU this imports no torch."""
 
 from functools import partial
 from pathlib import Path
@@ -13,19 +13,20 @@ from weftscan.methods.common.devices import use_cuda
 def open_bundle(
     folder: Path, device: Device = "auto", *, exact: bool = False, cache: Path | None = None
 ) -> Detector:
-    """In the fastest precision that the bundle and the device allow or, if `exact`, in float32."""
+    """A detector in the fastest precision that the bundle and the device allow.
+
+    With `exact` it runs in float32. `cache` is a folder for compiled graphs.
+    """
     bundle = Bundle.load(folder)
     if use_cuda(device):
-        import torch
+        from weftscan.loading.gpu import open_with_torch
 
-        from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
-
-        torch.backends.cudnn.allow_tf32 = False  # it rounds float32 as coarsely as float16
-        network = load_network(folder)
-        slow = TorchRuntime(network, "cuda")
-        fast = TorchRuntime(network, "cuda", torch.float16, network.tiles_at_once)
-        return Detector(bundle.as_float(), slow if exact else fast, lambda: slow)
+        if detector := open_with_torch(folder, bundle, exact=exact, cache=cache):
+            return detector
     if bundle.runs_int8 and not exact:
-        return Detector(bundle, OpenVinoRuntime(folder / INT8_GRAPH, True, cache))
+        int8 = OpenVinoRuntime(folder / INT8_GRAPH, full_precision=True, cache=cache)
+        return Detector(bundle, int8)
     runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache)
-    return Detector(bundle.as_float(), runtime(exact), partial(runtime, True))
+    return Detector(
+        bundle.as_float(), runtime(full_precision=exact), partial(runtime, full_precision=True)
+    )

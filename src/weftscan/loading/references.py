@@ -1,83 +1,73 @@
-"""From what the user calls a model to its bundle. An alias is looked up on every call."""
+"""From what the user calls a model to its bundle, and to an open detector."""
 
-import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from weftscan.common.errors import UserError
 from weftscan.common.settings import Device
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
+from weftscan.inference.identity import bundle_id
 from weftscan.loading.bundles import open_bundle
+from weftscan.loading.caches import user_cache
+from weftscan.loading.origin import FoundBundle, name_of
 from weftscan.methods import METHODS
-from weftscan.registry.registration import cached_bundle, model_name
-from weftscan.registry.store import Store
 from weftscan.workspace.layout import Workspace
-
-if TYPE_CHECKING:
-    from weftscan.registry.versions import RegisteredModel
 
 MODEL_URI = re.compile(r"models:/(?P<name>\w[\w.-]*)[@/](?P<reference>[\w-]+)")
 
 
+@dataclass(frozen=True)
+class OpenModel:
+    """A detector, with the bundle that it came from and what to call it in a report."""
+
+    detector: Detector
+    folder: Path
+    name: str
+
+    @property
+    def bundle_id(self) -> str:
+        return bundle_id(self.folder)
+
+
+def open_model(reference: str, workspace: Workspace, device: Device = "auto") -> OpenModel:
+    """Open a bundle folder, a method's latest bundle, a version, an alias or a `models:/` URI."""
+    folder, name = find_bundle(reference, workspace)
+    return OpenModel(open_found(folder, device), folder, name)
+
+
 def open_detector(reference: str, workspace: str | os.PathLike[str], device: Device) -> Detector:
-    return open_found(find_bundle(reference, Workspace(Path(workspace)))[0], device)
+    return open_model(reference, Workspace(Path(workspace)), device).detector
 
 
 def open_found(folder: Path, device: Device) -> Detector:
-    return open_bundle(folder, device, cache=_user_cache() / "compiled")
+    return open_bundle(folder, device, cache=user_cache() / "compiled")
 
 
-def find_bundle(reference: str, workspace: Workspace) -> tuple[Path, str]:
-    """The folder, and what to call it in a report."""
-    name = None
+def find_bundle(reference: str, workspace: Workspace) -> FoundBundle:
+    """The bundle that a reference names now. An alias is looked up on every call."""
     if uri := MODEL_URI.fullmatch(reference):
-        name, reference = uri["name"], uri["reference"]
-    elif reference.startswith("models:"):
+        return _registered(uri["reference"], workspace, uri["name"])
+    if reference.startswith("models:"):
         raise UserError(f"{reference} must read models:/NAME@ALIAS or models:/NAME/VERSION.")
-    elif (Path(reference) / Bundle.FILE).exists() or os.sep in reference:
-        return Path(reference), "a bundle folder"
-    elif reference in METHODS:
-        bundle = workspace.evaluated(reference) / "bundle"
-        if not bundle.exists():
-            raise UserError(f"{bundle} does not exist. Run `weftscan run --methods {reference}`.")
-        return bundle, f"the workspace's latest {reference}"
-    cache = workspace.local / "models" if workspace.exists else _user_cache() / "models"
-    name = name or _own_name(workspace)
-    known = Store.of(workspace.root).local_version(name, reference)
-    if known and cached_bundle(cache, known[1]).exists():
-        return cached_bundle(cache, known[1]), f"{name} version {known[0]}"
-    with registered_model(workspace, name) as model:
-        version = model.find(reference)
-        return model.fetch(version, cache), f"{model.name} version {version.version}"
+    folder = Path(reference)
+    if (folder / Bundle.FILE).exists() or os.sep in reference:
+        return FoundBundle(folder, name_of(folder))
+    if reference in METHODS:
+        return _latest_of_method(reference, workspace)
+    return _registered(reference, workspace)
 
 
-@contextmanager
-def registered_model(workspace: Workspace, name: str | None = None) -> Iterator["RegisteredModel"]:
-    """By default the one that the workspace's present data is registered under."""
-    store = Store.of(workspace.root)
-    if store.is_new:
-        raise UserError(
-            f"No model is registered in {store.database}. Train one with `weftscan run DATA`, "
-            "or name a --workspace that has one."
-        )
-    with store.connect() as client:
-        from weftscan.registry.versions import RegisteredModel
-
-        yield RegisteredModel(client, name or _own_name(workspace))
+def _latest_of_method(method: str, workspace: Workspace) -> FoundBundle:
+    folder = workspace.evaluated(method) / "bundle"
+    if not folder.exists():
+        raise UserError(f"{folder} does not exist. Run `weftscan run --methods {method}`.")
+    return FoundBundle(folder, f"the workspace's latest {method}")
 
 
-def _own_name(workspace: Workspace) -> str:
-    from weftscan.params import load_params
+def _registered(reference: str, workspace: Workspace, name: str | None = None) -> FoundBundle:
+    from weftscan.loading.registered import find_registered  # a folder needs none of its imports
 
-    info = workspace.outputs / "dataset/dataset.json"
-    synthetic = info.exists() and json.loads(info.read_bytes())["synthetic"]
-    return model_name(load_params(workspace.own_params).registration.name, synthetic)
-
-
-def _user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weftscan"
+    return find_registered(reference, workspace, name)

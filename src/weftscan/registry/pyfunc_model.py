@@ -6,15 +6,15 @@ import pandas as pd
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel
 
-import weftscan  # only the public API: a later release may be the one that is imported
-
 
 class WeftscanModel(PythonModel):
     def load_context(self, context: Any) -> None:
-        self._detector = weftscan.load(context.artifacts["bundle"])
+        from weftscan import load  # the model's own copy, which is on the path only by now
+
+        self._detector = load(context.artifacts["bundle"])
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> Any:
-        """A column `image` of files' bytes gives what `weftscan predict` prints, a dict for each.
+        """What `weftscan predict` prints, as a dict for each file's bytes in the column `image`.
 
         Paths are not taken, because a server's clients could then name its files.
         """

@@ -11,7 +11,7 @@ from mlflow.entities.model_registry import ModelVersion
 
 from weftscan.common.errors import UserError
 from weftscan.evaluation.scores import Scores
-from weftscan.inference.identity import bundle_id
+from weftscan.inference.identity import has_id
 from weftscan.registry.changes import Change
 from weftscan.registry.lock import create_model, find_model, locked
 from weftscan.registry.registration import cached_bundle
@@ -23,6 +23,8 @@ SCORE_TAGS = ("tianchi", "map10", "map50")
 
 @dataclass(frozen=True)
 class RegisteredModel:
+    """One name in MLflow's registry."""
+
     client: MlflowClient
     name: str
 
@@ -31,7 +33,7 @@ class RegisteredModel:
         return {alias: int(number) for alias, number in entry.aliases.items()} if entry else {}
 
     def changes(self) -> list[Change]:
-        """Of the champion, oldest first."""
+        """The changes of champion, oldest first."""
         entry = find_model(self.client, self.name)
         tags = sorted(entry.tags.items()) if entry else []
         return [Change.model_validate_json(text) for key, text in tags if key.startswith(CHANGE)]
@@ -51,7 +53,7 @@ class RegisteredModel:
         return dict(sorted((int(version.version), version) for version in found))
 
     def find(self, reference: str) -> ModelVersion:
-        """By number or alias."""
+        """The version with this number or alias."""
         number = int(reference) if reference.isdecimal() else self.aliases().get(reference)
         versions = self.versions()
         if number in versions:
@@ -79,6 +81,7 @@ class RegisteredModel:
         return next(found, None)
 
     def add(self, run: str, model_folder: Path, scores: Scores) -> int:
+        """Register the MLflow model in this folder, unless a version holds it. Gives its number."""
         self.client.log_artifacts(run, str(model_folder), "model")
         create_model(self.client, self.name)
         measures = {name: scores.splits["val"].measures.get(name) for name in SCORE_TAGS}
@@ -100,14 +103,14 @@ class RegisteredModel:
         self.client.set_registered_model_alias(self.name, alias, str(number))
 
     def fetch(self, version: ModelVersion, cache: Path) -> Path:
-        """The version's bundle."""
-        expected = version.tags.get("bundle")
-        folder = cached_bundle(cache, str(expected))
+        """The version's bundle in `cache`. It is downloaded and checked if it is not yet there."""
+        expected = str(version.tags.get("bundle"))
+        folder = cached_bundle(cache, expected)
         if not folder.exists():
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as draft:
                 fetched = self.download(version, "artifacts/bundle", Path(draft))
-                if bundle_id(fetched) != expected:
+                if not has_id(fetched, expected):
                     raise UserError(
                         f"{version.source} is not the model that was registered. Restore it."
                     )
@@ -116,6 +119,7 @@ class RegisteredModel:
         return folder
 
     def download(self, version: ModelVersion, part: str, into: Path) -> Path:
+        """Copy a file or a folder of the version's MLflow model."""
         source = self.client.get_model_version_download_uri(self.name, version.version)
         uri = self.client.tracking_uri
         return Path(download_artifacts(f"{source}/{part}", dst_path=str(into), tracking_uri=uri))

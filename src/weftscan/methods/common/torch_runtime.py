@@ -17,12 +17,17 @@ from weftscan.methods.common.interface import Network
 
 @dataclass(eq=False)
 class _Job:
+    """A tile that waits for the device. Another thread's batch may fill in its result."""
+
     tile: Pixels
     result: TileResult | None = None
 
 
 class TorchRuntime:
-    """Tiles of one size that wait for the device go through it together, up to `batch` of them."""
+    """Runs a PyTorch network on tiles.
+
+    Tiles of one size that wait for the device go through it together, up to `batch` of them.
+    """
 
     def __init__(
         self, network: Network, device: str, precision: torch.dtype = torch.float32, batch: int = 1
@@ -31,7 +36,7 @@ class TorchRuntime:
         self.is_exact = precision == torch.float32
         self.lanes = 2 * batch  # one batch is prepared or joined while another has the device
         self._network = network.to(device).eval()
-        # With its index: another thread's "cuda" is the first GPU, whichever is ours.
+        # The device with its index, since to another thread plain "cuda" means the first GPU.
         self._device = next(network.parameters()).device
         self._precision, self._batch = precision, batch
         self._waiting: list[_Job] = []
@@ -63,6 +68,7 @@ class TorchRuntime:
 
 
 def load_network(folder: Path) -> Network:
+    """The method's network as the installed source builds it, with the bundle's weights."""
     bundle = Bundle.load(folder)
     check_method_name(bundle.method)
     settings = METHODS[bundle.method].model_validate(bundle.settings)

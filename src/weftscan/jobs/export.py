@@ -1,0 +1,39 @@
+"""Copying a model out of a workspace or a registry, as a bundle to carry to the line."""
+
+import shutil
+from pathlib import Path
+
+from weftscan.common.errors import UserError
+from weftscan.common.files import output_folder
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
+from weftscan.inference.identity import model_files
+from weftscan.loading.origin import FoundBundle, Origin, is_changed_export
+
+
+def export_bundle(found: FoundBundle, out: Path) -> Origin:
+    """Write the bundle and its origin to `out`, which may replace only an unchanged export."""
+    _require_finished(found.folder)
+    if out.resolve().is_relative_to(found.folder.resolve()):
+        raise UserError(f"{out} is within the bundle that is to be exported. Name a new folder.")
+    if is_changed_export(out):
+        raise UserError(
+            f"{out} has changed since a model was exported there, and the changes would be lost. "
+            "Name a new folder."
+        )
+    with output_folder(out, "export") as draft:
+        for path in model_files(found.folder):
+            (draft / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(found.folder / path, draft / path)
+        origin = Origin.of(draft, found.name)
+        origin.save(draft)
+    return origin
+
+
+def _require_finished(folder: Path) -> None:
+    """Refuse here what the line could not run."""
+    bundle = Bundle.load(folder)
+    if bundle.thresholds is None:
+        raise UserError(f"{folder} has no thresholds yet. Export the bundle from `evaluate`.")
+    graph = folder / (INT8_GRAPH if bundle.runs_int8 else GRAPH)
+    if not graph.is_file():
+        raise UserError(f"{graph} is missing. Export a whole bundle.")

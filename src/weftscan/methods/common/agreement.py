@@ -1,0 +1,50 @@
+"""Whether two runtimes computed the same on a tile, apart from rounding."""
+
+import numpy as np
+
+from weftscan.imaging.arrays import Floats
+from weftscan.inference.result import Detections
+from weftscan.inference.runtime import TileResult
+
+# As a share of an output's largest value. A fixed one would pass anything on quiet cloth.
+TOLERANCE = 2e-3
+ROUNDING = 1e-6  # what float32 may be off by, however small the values
+BOX_TOLERANCE = 0.25  # pixels
+CANDIDATES_CHECKED = 100
+UNMATCHED_SHARE = 0.1  # a near tie in a top-k or in NMS may go either way
+
+
+def difference(expected: TileResult, actual: TileResult) -> str | None:
+    """The name of the first output in which they differ, or None if they agree in all."""
+    for name, ours, theirs in zip(TileResult._fields, expected, actual, strict=True):
+        if isinstance(ours, Detections) and isinstance(theirs, Detections):
+            agree = _same_candidates(ours.best_first(), theirs.best_first())
+        elif isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray):
+            agree = _same_map(ours, theirs)
+        else:
+            agree = ours is None and theirs is None
+        if not agree:
+            return name
+    return None
+
+
+def _same_map(ours: Floats, theirs: Floats) -> bool:
+    tolerance = TOLERANCE * np.abs(ours).max() + ROUNDING
+    return ours.shape == theirs.shape and bool(np.abs(ours - theirs).max() <= tolerance)
+
+
+def _same_candidates(ours: Detections, theirs: Detections) -> bool:
+    tolerance = TOLERANCE * ours.top_score + ROUNDING
+    unmatched = max(_unmatched(ours, theirs, tolerance), _unmatched(theirs, ours, tolerance))
+    return abs(ours.top_score - theirs.top_score) <= tolerance and unmatched <= UNMATCHED_SHARE
+
+
+def _unmatched(found: Detections, others: Detections, tolerance: float) -> float:
+    """The share, by score, of the best candidates that have no equal among the others."""
+    best, lost = found[:CANDIDATES_CHECKED], 0.0
+    for box, score, label in best:
+        equals = np.abs(others.boxes - box).max(1) < BOX_TOLERANCE
+        equals &= (np.abs(others.scores - score) <= tolerance) & (others.labels == label)
+        if not equals.any():
+            lost += score
+    return lost / max(float(best.scores.sum()), ROUNDING)
