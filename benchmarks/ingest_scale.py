@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from measuring import WEFTSCAN, process_cost
 
-from weftscan.data.synthetic.cloth import weave
+from weftscan.data.synthetic.cloth import Fabric
 
 SIDE, WEAVES, TRAINING_STEPS = 512, 20, 100
 
@@ -20,7 +20,10 @@ SIDE, WEAVES, TRAINING_STEPS = 512, 20, 100
 def write_images(folder: Path, numbers: range) -> None:
     """Each has shading of its own. A fifth have a defect, and every 50th is a flipped copy."""
     rng = np.random.default_rng(numbers.start)
-    weaves = [weave(SIDE, SIDE, rng).mean(2).astype(np.uint8) for _ in range(WEAVES)]
+    weaves = [
+        Fabric.random(rng).weave(SIDE, SIDE, 0).clip(0, 255).mean(2).astype(np.uint8)
+        for _ in range(WEAVES)
+    ]
     pixels = weaves[0]
     for number in numbers:
         if number % 50 == 49:

@@ -7,7 +7,7 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.common.tables import format_table
-from weftscan.data.synthetic.defects import DEFECTS, photograph
+from weftscan.data.synthetic.defects import DEFECTS, FABRICS, photograph
 from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.formats.masks import NAMES
 from weftscan.formats.sources import SYNTHETIC_MARK
@@ -16,17 +16,22 @@ from weftscan.imaging import images
 HEIGHT, WIDTH = 256, 320
 ROLL_WIDTH = 1024
 DEFECTS_PER_IMAGE = (1, 2, 0)  # in turn
+FAINT_SHARE = 0.4  # of the defects, so that the sample tells a good method from a better one
 
 
 def sample(out: Path, count: int, seed: int) -> None:
-    """Each image depends on the seed and its number alone, so a larger sample only adds some."""
+    """Write `count` images with their masks.
+
+    Each depends on the seed and its number alone, so a larger sample only adds images.
+    """
     with output_folder(out, "sample") as folder:
         for part in ("images", "masks"):
             (folder / part).mkdir()
         for number in range(count):
             rng = np.random.default_rng([seed, number])
             labels = [(number + 2 * k) % len(DEFECTS) for k in range(DEFECTS_PER_IMAGE[number % 3])]
-            cloth = photograph(HEIGHT, WIDTH, labels, rng)
+            fabric = FABRICS[number // len(DEFECTS_PER_IMAGE) % len(FABRICS)]
+            cloth = photograph(HEIGHT, WIDTH, labels, rng, fabric, FAINT_SHARE)
             (folder / f"images/{number:04d}.jpg").write_bytes(images.encode(cloth.pixels, ".jpg"))
             (folder / f"masks/{number:04d}.png").write_bytes(images.encode(cloth.filled_mask()))
         (folder / NAMES).write_text("".join(f"{name}\n" for name in DEFECTS))
@@ -37,7 +42,7 @@ def sample(out: Path, count: int, seed: int) -> None:
 
 
 def sample_roll(out: Path, frames: int, seed: int) -> None:
-    """Frames of a roll, and `truth.csv` with its defects in pixels."""
+    """Write the frames of a roll, and `truth.csv` with its defects in pixels."""
     roll = SyntheticRoll(frames, ROLL_WIDTH, HEIGHT, seed)
     with output_folder(out, "sample") as folder:
         for number in range(frames):

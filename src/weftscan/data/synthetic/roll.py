@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.data.synthetic.cloth import weave
-from weftscan.data.synthetic.defects import DEFECTS, expose
+from weftscan.data.synthetic.defects import DEFECTS, FABRICS, DrawnDefect
 from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.imaging.boxes import region_boxes
 
@@ -17,16 +16,18 @@ class Flaw(NamedTuple):
     name: str
     left: int
     top: int
-    coverage: Floats
-    factor: Floats | float
+    drawn: DrawnDefect
 
     @property
     def box(self) -> Floats:
-        return np.asarray(region_boxes(self.coverage >= 0.5)[0] + [self.left, self.top] * 2)
+        return np.asarray(region_boxes(self.drawn.coverage >= 0.5)[0] + [self.left, self.top] * 2)
 
 
 class SyntheticRoll:
-    """Every `spacing` frames has a defect, every other one across a seam. None makes it clean."""
+    """A roll of the sample's first fabric, with a defect every `spacing` frames, or with none.
+
+    Every other defect lies across the seam between two frames.
+    """
 
     def __init__(
         self, frames: int, width: int, rows: int, seed: int, spacing: int | None = 6
@@ -38,21 +39,22 @@ class SyntheticRoll:
             range(2, frames - YARN_FRAMES - 1, spacing) if spacing else ()
         ):
             name = list(DEFECTS)[turn % len(DEFECTS)]
-            coverage, factor = DEFECTS[name]((PATCH, PATCH), rng)
+            coverage, change = DEFECTS[name]((PATCH, PATCH), rng)
             if name == "broken end":
                 coverage = np.tile(coverage.max(0), (YARN_FRAMES * rows, 1))
             _, top, _, bottom = region_boxes(coverage >= 0.5)[0].astype(int).tolist()
             middle = frame * rows + (rows // 2 if turn % 2 else 0)
             left = int(rng.integers(width - PATCH + 1))
-            self.flaws.append(Flaw(name, left, middle - (top + bottom) // 2, coverage, factor))
+            drawn = DrawnDefect(coverage, change)
+            self.flaws.append(Flaw(name, left, middle - (top + bottom) // 2, drawn))
 
     def frame(self, number: int) -> Pixels:
         top = number * self._rows
-        cloth = weave(self._rows, self._width, np.random.default_rng(self._seed), top)
+        cloth = FABRICS[0].weave(self._rows, self._width, self._seed, top)
         for flaw in self.flaws:
-            start, stop = max(flaw.top, top), min(flaw.top + len(flaw.coverage), top + self._rows)
+            coverage, change = flaw.drawn
+            start, stop = max(flaw.top, top), min(flaw.top + len(coverage), top + self._rows)
             if start < stop:
-                coverage = flaw.coverage[start - flaw.top : stop - flaw.top, :, None]
-                place = slice(start - top, stop - top), slice(flaw.left, flaw.left + PATCH)
-                cloth[place] *= 1 + coverage * (flaw.factor - 1)
-        return expose(cloth, np.random.default_rng([self._seed, 2, number]))
+                in_frame = DrawnDefect(coverage[start - flaw.top : stop - flaw.top], change)
+                in_frame.apply(cloth[start - top : stop - top, flaw.left : flaw.left + PATCH])
+        return FABRICS[0].photograph(cloth, np.random.default_rng([self._seed, 2, number]))
