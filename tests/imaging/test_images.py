@@ -4,7 +4,7 @@ import resource
 import numpy as np
 import pytest
 from helpers import call, mask, snapshot, stand_in_detector, write_image, write_text
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from weftscan import UserError
 from weftscan.data.dataset import Dataset
@@ -27,6 +27,7 @@ def saved(picture, kind, **options):
         *(("PNG", mode) for mode in ("1", "L", "LA", "P", "RGBA")),
         *(("TIFF", mode) for mode in ("L", "P", "RGB", "RGBA", "CMYK")),
         *(("BMP", "P"), ("BMP", "RGB"), ("WEBP", "RGB"), ("WEBP", "RGBA")),
+        *(("PPM", "L"), ("PPM", "RGB"), ("AVIF", "RGB"), ("GIF", "P"), ("JPEG2000", "RGB")),
     ],
 )
 def test_the_decoder_agrees_with_pillow_and_names_a_cut_file(kind, mode):
@@ -42,6 +43,57 @@ def test_exif_rotation(kind):
     exif = Image.Exif()
     exif[0x0112] = 6
     assert images.decode(saved(CLOTH, kind, exif=exif)).shape == (50, 40, 3)
+
+
+def noise(seed, shape=(96, 120)):
+    return Image.fromarray(np.random.default_rng(seed).integers(60, 200, shape, np.uint8))
+
+
+@pytest.mark.parametrize("kept", [0.3, 0.97])
+@pytest.mark.parametrize("shape", [(96, 120), (99, 123, 3)])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_cut_jpeg_with_its_end_marker_is_not_whole(shape, options, kept):
+    content = saved(noise(0, shape), "JPEG", **options)
+    assert images.decode(content).shape[:2] == shape[:2]
+    with pytest.raises(UserError, match="cut short"):
+        images.decode(content[: int(len(content) * kept)] + b"\xff\xd9")
+
+
+def test_a_whole_jpeg_may_be_as_grey_as_a_cut_one():
+    assert (images.decode(saved(Image.new("L", (32, 32), 128), "JPEG")) == 128).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
+def test_a_tiffs_pages_are_stacked_and_none_is_lost_in_silence(options):
+    pages = [noise(0), noise(1), noise(2, (30, 120))]
+    content = saved(pages[0], "TIFF", save_all=True, append_images=pages[1:], **options)
+    assert np.array_equal(images.decode_stacked(content)[..., 0], np.vstack(pages))
+    for share in (0.3, 0.5, 0.95):
+        with pytest.raises(UserError, match="cut short"):
+            images.decode_stacked(content[: int(len(content) * share)])
+    with pytest.raises(UserError, match="differ in width"):
+        images.decode_stacked(saved(pages[0], "TIFF", save_all=True, append_images=[CLOTH]))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_thumbnail_is_no_page(order):
+    content = io.BytesIO()
+    with TiffImagePlugin.AppendingTiffWriter(content) as file:
+        for page, kind in [(noise(0), 0), (noise(1, (12, 15)), 1)][::order]:
+            page.save(file, "TIFF", tiffinfo={254: kind})
+            file.newFrame()
+    assert np.array_equal(images.decode(content.getvalue())[..., 0], noise(0))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "WEBP", "AVIF", "GIF"])
+def test_an_animation_is_not_taken_for_its_first_frame(kind):
+    with pytest.raises(UserError, match="animation"):
+        images.decode(saved(noise(0), kind, save_all=True, append_images=[noise(1)], loop=0))
+
+
+def test_floats_from_0_to_1_become_16_bits():
+    content = saved(Image.fromarray(np.array([[0, 0.2, 1]], np.float32)), "TIFF")
+    assert images.decode(content).ravel().tolist() == [0, 13107, 65535]
 
 
 def line_scan(ground, defect, seed=0):

@@ -29,13 +29,15 @@ FULL_RANGE = Levels(0, TOP)
 
 
 def extent(pixels: Pixels) -> Levels:
+    """The range that holds nearly all of an image's values, from a sample of them."""
     step = max(1, pixels.size // SAMPLED) | 1  # odd, or it might keep to one column
-    step += 2 * (step % 3 == 0)  # or to one colour
+    if step % 3 == 0:  # it would keep to one colour
+        step += 2
     return Levels(*map(int, np.quantile(pixels.reshape(-1)[::step], TAILS)))
 
 
 def choose_levels(extents: Sequence[Levels]) -> Levels:
-    """As wide as nearly any image needs, around the usual brightness."""
+    """A data set's levels: as wide as nearly any image needs, around the usual brightness."""
     if not extents:
         return FULL_RANGE
     black, white = np.array(extents).T
@@ -45,7 +47,7 @@ def choose_levels(extents: Sequence[Levels]) -> Levels:
 
 
 def eight_bit(pixels: Pixels, levels: Levels) -> Pixels:
-    """The gain is fixed. The window slides only for an image that would otherwise saturate."""
+    """Convert to 8 bits by these levels, which slide only for an image that would saturate."""
     if pixels.dtype == np.uint8:
         return pixels
     width, own = levels.white - levels.black, extent(pixels)

@@ -13,11 +13,8 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 def open_header(content: bytes) -> Image.Image:
     try:
-        header = Image.open(io.BytesIO(content))
+        return Image.open(io.BytesIO(content))
     except Image.DecompressionBombError as error:
         raise UnreadableImage("has over 178 million pixels; cut it into pieces") from error
     except (UnidentifiedImageError, OSError, ValueError) as error:
         raise UnreadableImage("is not an image, or is cut short") from error
-    if header.format == "TIFF" and getattr(header, "is_animated", False):
-        raise UnreadableImage("has several pages; save each as a file")
-    return header

@@ -1,48 +1,130 @@
 """The one image decoder, for training and prediction alike."""
 
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from weftscan.common.errors import UserError
+from weftscan.imaging import jpeg, tiff
 from weftscan.imaging.arrays import Pixels
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+IMAGE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".dib", ".tif", ".tiff", ".webp"),
+    *(".avif", ".gif", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm"),
+}
+# These can't be decoded. They count as images so that they are reported, and never passed over.
+UNSUPPORTED_SUFFIXES = {
+    *(".heic", ".heif", ".hif", ".jxl", ".jxr", ".exr", ".tga", ".pcx", ".psd", ".qoi"),
+    *(".raw", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"),
+}
+ANIMATION = re.compile(
+    rb"\x89PNG.{,4096}\0\x08acTL|RIFF.{4}WEBPVP8X.{,4096}ANIM|.{4}ftypavis|GIF8.{,4096}NETSCAPE",
+    re.DOTALL,
+)
 DEPTHS = (np.uint8, np.uint16)
+AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
 MOST_BYTES = 2 << 30
+CUT_SHORT = "is cut short or damaged"
 
 # Unreadable files are reported by name; OpenCV's own log lines would only add noise.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 class UnreadableImage(UserError):
-    """Its message is the reason alone: callers know the file's name."""
+    """An image that can't be used. The message is the reason alone, as callers know the file."""
 
 
 def is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+    """Whether the name is an image's, even of a type that can't be decoded."""
+    suffix = path.suffix.lower()
+    return suffix in IMAGE_SUFFIXES or suffix in UNSUPPORTED_SUFFIXES
 
 
 def read_file(path: Path) -> bytes:
+    if path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+        raise UnreadableImage("is of a type that can't be read; save it as PNG, TIFF or JPEG")
     try:
         if path.stat().st_size > MOST_BYTES:
             raise UnreadableImage(f"is larger than {MOST_BYTES >> 30} GB")
-        return path.read_bytes()
+        with within_memory():
+            return path.read_bytes()
     except OSError as error:
         raise UnreadableImage(f"can't be read: {error.strerror}") from error
 
 
-def decode(content: bytes, flags: int = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) -> Pixels:
-    """Upright pixels, grey or RGB and of 8 or 16 bits, as the file has them."""
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Report running out of memory as `UnreadableImage`. A small file may hold a gigapixel."""
     try:
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+        yield
+    except (MemoryError, cv2.error) as error:
+        if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+            raise
+        raise UnreadableImage("is too large for the memory; cut it into pieces") from error
+
+
+def decode(content: bytes, flags: int = AS_STORED) -> Pixels:
+    """The upright pixels of a file with one page: grey or RGB, and of 8 or 16 bits."""
+    first, *others = _page_numbers(content)
+    if others:
+        raise UnreadableImage("has several pages; save each as a file")
+    return decode_page(content, first, flags)
+
+
+def decode_stacked(content: bytes) -> Pixels:
+    """Like `decode`, but the pages of a TIFF become one image, each under the one before."""
+    pages = [decode_page(content, number) for number in _page_numbers(content)]
+    if len({(page.shape[1:], page.dtype) for page in pages}) > 1:
+        raise UnreadableImage("has pages that differ in width or depth; save each as a file")
+    with within_memory():
+        return np.vstack(pages) if len(pages) > 1 else pages[0]
+
+
+def decode_page(content: bytes, number: int, flags: int = AS_STORED) -> Pixels:
+    """The pixels of one page, counted from 0."""
+    encoded = np.frombuffer(content, np.uint8)
+    if ANIMATION.match(content):
+        raise UnreadableImage("is an animation; save each frame as a file")
+    try:
+        with within_memory():
+            if number:
+                pages = cv2.imdecodemulti(encoded, flags, range=(number, number + 1))[1]
+                pixels = pages[0] if pages else None
+            else:
+                pixels = cv2.imdecode(encoded, flags)
     except cv2.error:  # empty, or over a gigapixel
         pixels = None
     if pixels is None:
         raise UnreadableImage("is not an image, is cut short or has over 2^30 pixels")
-    if pixels.dtype not in DEPTHS:
-        raise UnreadableImage(f"has {pixels.dtype} pixels, where 8 or 16 unsigned bits are needed")
+    if content.startswith(jpeg.SIGNATURE) and jpeg.is_cut_short(content, pixels):
+        raise UnreadableImage(CUT_SHORT)
+    with within_memory():
+        return _as_rgb(_as_integers(pixels))
+
+
+def _page_numbers(content: bytes) -> list[int]:
+    pages = tiff.list_pages(io.BytesIO(content))
+    if not pages.is_whole:
+        raise UnreadableImage(CUT_SHORT)
+    return pages.numbers
+
+
+def _as_integers(pixels: Pixels) -> Pixels:
+    if pixels.dtype in DEPTHS:
+        return pixels
+    if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
+        return np.rint(pixels * np.iinfo(np.uint16).max).astype(np.uint16)
+    raise UnreadableImage(
+        f"has {pixels.dtype} pixels, where 8 or 16 unsigned bits, or floats from 0 to 1, are needed"
+    )
+
+
+def _as_rgb(pixels: Pixels) -> Pixels:
     if pixels.ndim == 2:
         return pixels[..., None]
     return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
@@ -56,7 +138,7 @@ def encode(pixels: Pixels, suffix: str = ".png", quality: int = 95) -> bytes:
 
 
 def is_grey(pixels: Pixels) -> bool:
-    """Grey cameras' images are often saved with three equal channels."""
+    """Whether all channels are equal, which is how grey cameras' images are often saved."""
     return all(np.array_equal(pixels[..., 0], pixels[..., c]) for c in range(1, pixels.shape[2]))
 
 
@@ -69,7 +151,7 @@ def with_channels(pixels: Pixels, channels: int) -> Pixels:
 
 
 def shrink(pixels: Pixels, scale: float) -> Pixels:
-    """Averages over areas, so a thin line fades instead of falling between samples."""
+    """Scale down by averaging, so that a thin line fades instead of falling between samples."""
     if scale == 1:
         return pixels
     size = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
@@ -77,5 +159,5 @@ def shrink(pixels: Pixels, scale: float) -> Pixels:
 
 
 def mean_colour(pixels: Pixels) -> tuple[int, ...]:
-    """What fills the space beyond an image's edge, in training and in use."""
+    """An image's mean colour, which fills the space beyond its edge in training and in use."""
     return tuple(round(value) for value in cv2.mean(np.ascontiguousarray(pixels[::4, ::4])))

@@ -1,4 +1,4 @@
-"""A line-scan image too long to hold, a strip at a time. OpenCV decodes only whole files."""
+"""Reading a file too long to hold, a strip or a page at a time. OpenCV decodes only whole files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,15 +8,16 @@ import numpy as np
 import pyvips
 
 from weftscan.imaging.arrays import Pixels
-from weftscan.imaging.images import UnreadableImage
+from weftscan.imaging.images import CUT_SHORT, UnreadableImage
 
 STRIP_PIXELS = 1 << 20
 FORMATS = {"uchar": np.uint8, "ushort": np.uint16}
-STREAMED = {".png", ".tif", ".tiff", ".jpg", ".jpeg"}
+JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
+STREAMED = {".png", ".tif", ".tiff", *JPEG_SUFFIXES}
 
 
 class LongImage:
-    """Its strips have the pixels that `images.decode` gives."""
+    """An image that is read from the top, in strips. They have the pixels that `decode` gives."""
 
     def __init__(self, image: Any) -> None:
         self._image = image[:3] if image.bands > 2 else image[0]
@@ -24,24 +25,22 @@ class LongImage:
         self.strip_rows: int = max(1, STRIP_PIXELS // image.width)
 
     @staticmethod
-    def open(path: Path) -> "LongImage | None":
-        """None for one that must be decoded whole: a BMP, a turned or CMYK one, or no image."""
-        if path.suffix.lower() not in STREAMED:
+    def open(path: Path, page: int = 0) -> "LongImage | None":
+        """Open a page, or give None for one that must be decoded whole, such as a turned one."""
+        suffix = path.suffix.lower()
+        if suffix not in STREAMED:
             return None
+        options: dict[str, Any] = {"page": page} if page else {}
+        # A JPEG that was cut short but has its end marker gets only a warning.
+        options["fail_on"] = "warning" if suffix in JPEG_SUFFIXES else "truncated"
         try:
             source = pyvips.Source.new_from_file(str(path))
-            image = pyvips.Image.new_from_source(
-                source, "", access="sequential", fail_on="truncated"
-            )
+            image = pyvips.Image.new_from_source(source, "", access="sequential", **options)
         except pyvips.Error:
             return None
-        fields = {
-            name: image.get(name) for name in ("orientation", "n-pages") if image.get_typeof(name)
-        }
-        if fields.get("n-pages", 1) > 1:
-            raise UnreadableImage(f"{path} has several pages. Save each as a frame in a folder.")
-        plain = image.format in FORMATS and image.interpretation != "cmyk"
-        return LongImage(image) if plain and fields.get("orientation", 1) == 1 else None
+        is_turned = image.get_typeof("orientation") and image.get("orientation") != 1
+        is_plain = image.format in FORMATS and image.interpretation != "cmyk"
+        return LongImage(image) if is_plain and not is_turned else None
 
     def __iter__(self) -> Iterator[Pixels]:
         image, region = self._image, pyvips.Region.new(self._image)
@@ -50,5 +49,5 @@ class LongImage:
             try:
                 content = region.fetch(0, top, image.width, rows)
             except pyvips.Error as error:
-                raise UnreadableImage(f"is cut short or damaged from row {top}") from error
+                raise UnreadableImage(f"{CUT_SHORT} from row {top}") from error
             yield np.frombuffer(content, FORMATS[image.format]).reshape(rows, image.width, -1)
