@@ -1,11 +1,10 @@
 """The one data set type: a self-contained folder of Parquet tables and packed image files."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,18 +13,37 @@ from pydantic import Field
 
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
+from weftscan.data.records import (
+    ONE_STYLE,
+    SPLITS,
+    UNKNOWN,
+    Known,
+    Place,
+    Record,
+    Sample,
+    Split,
+    all_boxes,
+    class_counts,
+)
 from weftscan.imaging import images
-from weftscan.imaging.arrays import Boxes, Integers, Mask, Pixels
-from weftscan.imaging.boxes import as_boxes, mask_from_boxes
+from weftscan.imaging.arrays import Mask, Pixels
+from weftscan.imaging.boxes import as_boxes
 from weftscan.imaging.depth import FULL_RANGE, Levels, eight_bit
 
-Split = Literal["train", "val", "test"]
-SPLITS: tuple[Split, ...] = get_args(Split)  # from least to most held out
-Place = tuple[int, int, int]  # pack, offset, length
-Known = Literal["good", "defective", "boxed", "outlined"]  # "defective": somewhere, with no boxes
-
-ONE_STYLE = "default"  # the style of cloth that was never told apart
-UNKNOWN = "unknown"  # the class of drawn defects
+__all__ = [
+    "ONE_STYLE",
+    "SPLITS",
+    "UNKNOWN",
+    "Dataset",
+    "DatasetInfo",
+    "DatasetWriter",
+    "Known",
+    "Record",
+    "Sample",
+    "Split",
+    "all_boxes",
+    "class_counts",
+]
 
 PACK_BYTES = 256 << 20  # DVC and Kubeflow pay per file, so images are packed into few
 BATCH_ROWS = 2048  # as Python objects, a whole table would take many times its size
@@ -47,69 +65,14 @@ SCHEMA = pa.schema(
         "style": pa.string(),
         "drawn": pa.bool_(),
         "presumed": pa.bool_(),
+        "change_at": pa.list_(pa.int64()),
     }
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Pixels with their labels."""
-
-    pixels: Pixels
-    boxes: Boxes
-    labels: Integers
-    mask: Mask | None = None  # None where the outlines of its defects are not known
-
-    def filled_mask(self) -> Mask:
-        """The true mask, or else the boxes filled in."""
-        if self.mask is not None:
-            return self.mask
-        return mask_from_boxes(self.boxes, self.labels, *self.pixels.shape[:2])
-
-    def keep(self, chosen: np.ndarray) -> "Sample":
-        return replace(self, boxes=self.boxes[chosen], labels=self.labels[chosen])
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Record:
-    """All that is known of an image without decoding it."""
-
-    name: str  # the path inside the user's folder
-    sha256: str
-    split: Split
-    group: str  # images of one group never lie in different splits
-    width: int
-    height: int
-    boxes: Boxes
-    labels: Integers
-    image_at: Place
-    mask_at: Place | None
-    known: Known = "good"  # or, if it is given boxes, "outlined" with a mask and else "boxed"
-    verdict_label: int | None = None  # a "defective" image's class, where its folder names one
-    style: str = ONE_STYLE
-    drawn: bool = False  # a held-out copy of a good image, with a drawn defect
-    presumed: bool = False  # unlabelled, and good only because the user said that most are
-
-    def __post_init__(self) -> None:
-        if self.known == "good" and len(self.boxes):
-            object.__setattr__(self, "known", "outlined" if self.mask_at else "boxed")
-
-    @property
-    def is_good(self) -> bool:
-        return self.known == "good"
-
-    @property
-    def is_located(self) -> bool:
-        """Whether its boxes are all its defects, so that the rest is good cloth."""
-        return self.known != "defective"
-
-    @property
-    def is_outlined(self) -> bool:
-        """Whether every pixel is known to be good or defective."""
-        return self.known in ("good", "outlined")
-
-
 class DatasetInfo(Stored):
+    """What holds for the whole data set."""
+
     FILE = "dataset.json"
     MADE_BY = "ingest"
 
@@ -131,8 +94,10 @@ class DatasetInfo(Stored):
 
 
 class Dataset:
+    """A folder written by `ingest`. Records are in memory, and images are decoded on demand."""
+
     def __init__(self, folder: Path, merged: Sequence[list[str]] = ()) -> None:
-        """The classes in each of the `merged` lists are read as one."""
+        """Open the folder, reading the classes in each of the `merged` lists as one."""
         self.folder = folder
         self.info = DatasetInfo.load(folder)
         joint = {name: " + ".join(group) for group in merged for name in group}
@@ -151,9 +116,14 @@ class Dataset:
         return [record for record in self.records if record.split == split]
 
     def original(self, record: Record) -> Pixels:
-        return images.decode(self._read(record.image_at))
+        """The image at its own depth and channels, with its drawn defect if it has one."""
+        pixels = images.decode(_read(self.folder, record.image_at))
+        if record.change_at:
+            pixels += images.decode(_read(self.folder, record.change_at))  # it wraps round, exactly
+        return pixels
 
     def pixels(self, record: Record) -> Pixels:
+        """The image as networks see it: in 8 bits, with the data set's channels."""
         plain = eight_bit(self.original(record), self.info.levels)
         return images.with_channels(plain, self.info.channels)
 
@@ -162,8 +132,11 @@ class Dataset:
         if not record.is_outlined:
             return None
         if record.mask_at:
-            stored = images.decode(self._read(record.mask_at))[..., 0]
-            return np.asarray(self._mask_values.take(stored))
+            stored = images.decode(_read(self.folder, record.mask_at))[..., 0]
+            values = (
+                np.array([0, record.labels[0] + 1], np.uint8) if record.drawn else self._mask_values
+            )
+            return np.asarray(values.take(stored))
         return np.zeros((record.height, record.width), np.uint8)
 
     def sample(self, record: Record) -> Sample:
@@ -177,15 +150,9 @@ class Dataset:
             row["verdict_label"] = int(self._relabel[row["verdict_label"]])
         return Record(**row)
 
-    def _read(self, place: Place) -> bytes:
-        pack, offset, length = place
-        with _pack_path(self.folder, pack).open("rb") as file:
-            file.seek(offset)
-            return file.read(length)
-
 
 class DatasetWriter:
-    """Packs images as they come, so that only their records stay in memory."""
+    """Writes a data set. Images are packed as they come, so only their records stay in memory."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
@@ -197,7 +164,7 @@ class DatasetWriter:
         """Store an image file as it is. The record starts in training, grouped with its copies."""
         sha256 = hashlib.sha256(content).hexdigest()
         height, width = sample.pixels.shape[:2]
-        drawn = sample.mask if len(sample.boxes) else None
+        mask = sample.mask if len(sample.boxes) else None
         return Record(
             name=name,
             sha256=sha256,
@@ -208,10 +175,31 @@ class DatasetWriter:
             boxes=sample.boxes,
             labels=sample.labels,
             image_at=self._append(content),
-            mask_at=None if drawn is None else self._append(images.encode(drawn)),
+            mask_at=None if mask is None else self._append(images.encode(mask)),
         )
 
+    def add_drawn(self, source: Record, name: str, change: Sample) -> Record:
+        """Store a good image's copy with a drawn defect, as what to add to its pixels."""
+        content = images.encode(change.pixels)
+        return replace(
+            source,
+            name=name,
+            sha256=hashlib.sha256(source.sha256.encode() + content).hexdigest(),
+            boxes=change.boxes,
+            labels=change.labels,
+            known="outlined",
+            drawn=True,
+            presumed=False,
+            change_at=self._append(content),
+            mask_at=self._append(images.encode(change.filled_mask())),
+        )
+
+    def original(self, record: Record) -> Pixels:
+        """Decode an image that was added."""
+        return images.decode(_read(self._folder, record.image_at))
+
     def finish(self, records: list[Record], info: DatasetInfo) -> None:
+        """Write the table of records, and `info` with the fingerprint of it all."""
         with pq.ParquetWriter(self._folder / TABLE, SCHEMA) as table:
             for start in range(0, len(records), BATCH_ROWS):
                 rows = list(map(_row, records[start : start + BATCH_ROWS]))
@@ -230,18 +218,16 @@ class DatasetWriter:
         return self._pack, self._offset - len(content), len(content)
 
 
-def all_boxes(records: list[Record]) -> tuple[Boxes, Integers]:
-    boxes = as_boxes([box for record in records for box in record.boxes])
-    return boxes, np.array([label for record in records for label in record.labels], int)
-
-
-def class_counts(records: list[Record]) -> Counter[int]:
-    return Counter(label for record in records for label in record.labels.tolist())
-
-
 def _row(record: Record) -> dict[str, object]:
     arrays = {"boxes": record.boxes.tolist(), "labels": record.labels.tolist()}
     return {name: getattr(record, name) for name in SCHEMA.names} | arrays
+
+
+def _read(folder: Path, place: Place) -> bytes:
+    pack, offset, length = place
+    with _pack_path(folder, pack).open("rb") as file:
+        file.seek(offset)
+        return file.read(length)
 
 
 def _pack_path(folder: Path, pack: int) -> Path:

@@ -8,7 +8,7 @@ import numpy as np
 
 from weftscan.common.errors import UserError
 from weftscan.data.copies import connect, copy_pairs
-from weftscan.data.dataset import Record
+from weftscan.data.records import Record
 from weftscan.imaging.arrays import Integers
 
 

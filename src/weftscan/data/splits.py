@@ -9,10 +9,11 @@ from pathlib import Path
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, write_atomically
 from weftscan.common.tables import format_table
-from weftscan.data.dataset import SPLITS, Record, Split, class_counts
+from weftscan.data.records import SPLITS, Record, Split, class_counts
 from weftscan.data.settings import SplitSettings
 
 HISTORY = "split-history.csv"
+History = dict[str, Split]  # by content hash
 GOOD = -1  # the stratum of groups with no defect
 
 
@@ -80,6 +81,11 @@ def _strata(records: list[Record]) -> list[dict[str, list[Record]]]:
         rarest = min(sorted(class_counts(members)), key=frequency.__getitem__, default=GOOD)
         strata[rarest][name] = members
     return [strata[label] for label in sorted(strata, reverse=True)]
+
+
+def history_of(records: Iterable[Record]) -> History:
+    """What later runs must remember of the user's images."""
+    return {record.sha256: record.split for record in records if not record.drawn}
 
 
 def read_history(path: Path) -> dict[str, Split]:

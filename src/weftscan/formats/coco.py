@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
@@ -12,8 +13,11 @@ from weftscan.formats.folder import Folder, parse
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Listing
 from weftscan.formats.names import split_named, split_of
+from weftscan.formats.predicted import LabelFiles, PredictedDefect, PredictedImage, as_json
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging.arrays import Flags
+
+FILE = Path("coco.json")  # that predictions are written to
 
 
 class _Lenient(BaseModel):
@@ -72,6 +76,34 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
     return listing
 
 
+def write(predicted: list[PredictedImage], labels: list[str]) -> LabelFiles:
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for number, image in enumerate(predicted, 1):
+        size = {"width": image.width, "height": image.height}
+        images.append({"id": number, "file_name": image.name.as_posix(), **size})
+        for defect in image.defects:
+            ids = {"id": len(annotations) + 1, "image_id": number}
+            annotations.append(ids | _annotation(defect, labels))
+    categories = [{"id": number, "name": name} for number, name in enumerate(labels, 1)]
+    document = {"info": {}, "images": images, "annotations": annotations, "categories": categories}
+    yield FILE, as_json(document)
+
+
+def _annotation(defect: PredictedDefect, labels: list[str]) -> dict[str, Any]:
+    left, top, right, bottom = defect.box
+    width, height = round(right - left, 1), round(bottom - top, 1)
+    outlined = sum(cv2.contourArea(outline.astype(np.float32)) for outline in defect.outlines)
+    return {
+        "category_id": labels.index(defect.label) + 1,
+        "bbox": [left, top, width, height],
+        "area": round(outlined or width * height, 2),
+        "segmentation": [outline.ravel().tolist() for outline in defect.outlines],
+        "iscrowd": 0,
+        "score": defect.score,
+    }
+
+
 def _labels(
     file: Path, image: Image, names: dict[str, str], entries: list[tuple[int, Any]], size: Size
 ) -> Labels:
@@ -107,7 +139,7 @@ def _add(labels: Labels, where: str, names: dict[str, str], annotation: Annotati
 
 
 def _expand(runs: Runs, size: Size) -> Flags:
-    """Runs go down the columns, starting with good cloth."""
+    """The mask that run lengths describe. They go down the columns, starting with good cloth."""
     counts = _decompress(runs.counts) if isinstance(runs.counts, str) else runs.counts
     fits = runs.size == (size.height, size.width) and sum(counts) == size.width * size.height
     if not fits or min(counts) < 0:
@@ -116,7 +148,11 @@ def _expand(runs: Runs, size: Size) -> Flags:
 
 
 def _decompress(text: str) -> list[int]:
-    """Five bits to a character and a sixth for "more"; from the fourth on, signed differences."""
+    """The run lengths in COCO's compressed text.
+
+    A character holds five bits, and a sixth for "more". From the fourth run on, they are signed
+    differences from the run before last.
+    """
     counts: list[int] = []
     value = shift = 0
     for code in (ord(character) - ord("0") for character in text):

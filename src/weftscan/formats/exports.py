@@ -1,28 +1,36 @@
 """Predictions as a labelled folder, to be corrected in a labelling tool and ingested again."""
 
 import filecmp
-import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
+from weftscan.common.console import note
 from weftscan.common.errors import UserError
-from weftscan.common.files import shown, write_atomically
-from weftscan.common.tables import as_text, format_table
+from weftscan.common.files import write_atomically
+from weftscan.formats import coco, labelme, table, tianchi
+from weftscan.formats.predicted import LabelFiles, PredictedDefect, PredictedImage, trace_outlines
+from weftscan.imaging.arrays import Mask
 
 ExportFormat = Literal["labelme", "coco", "tianchi", "csv"]
-Results = dict[Path, dict[str, Any]]  # `predict`'s lines, by the image's path under its input
-SINGLE_FILES = {"coco": "coco.json", "tianchi": "tianchi.json", "csv": "predictions.csv"}
-TIANCHI_FOLDERS = {True: "defect_Images", False: "normal_Images"}  # good cloth has no entry there
+WRITERS: dict[ExportFormat, Callable[[list[PredictedImage], list[str]], LabelFiles]] = {
+    "labelme": labelme.write,
+    "coco": coco.write,
+    "tianchi": tianchi.write,
+    "csv": table.write,
+}
+SINGLE_FILES = {"coco": coco.FILE, "tianchi": tianchi.FILE, "csv": table.FILE}
 
 
 class Export:
+    """Collects predictions, and writes them as labels with a copy of each image."""
+
     def __init__(self, kind: ExportFormat, out: Path, sources: list[tuple[Path, Path]]) -> None:
-        """`sources` are images with their names. Nothing that exists is ever replaced."""
+        """Refuse, before any work, to replace a file. `sources` are images with their names."""
         self._kind, self._out = kind, out
         self._sources = {name: image for image, name in sources}
-        self._results: Results = {}
+        self._images: list[PredictedImage] = []
         claimed: dict[Path, Path] = {}
         for image, name in sources:
             own = name.with_suffix(".json") if kind == "labelme" else name
@@ -36,112 +44,39 @@ class Export:
                     raise UserError(
                         f"{copy} exists, and is another image. Write to another folder."
                     )
-        for label in claimed if kind == "labelme" else [Path(SINGLE_FILES[kind])]:
+        for label in claimed if kind == "labelme" else [SINGLE_FILES[kind]]:
             if (out / label).exists():
                 raise UserError(
                     f"{out / label} exists, and may hold corrections. Write to another folder."
                 )
 
-    def add(self, name: Path, result: dict[str, Any]) -> None:
-        self._results[name] = result
+    def add(self, name: Path, result: dict[str, Any], mask: Mask | None = None) -> None:
+        """Take `predict`'s line for an image, and its mask if the model outlines defects."""
+        if problem := result.get("problem"):  # with no defects, it would be read back as good cloth
+            note(f"{self._sources[name]} can't be judged ({problem}), and is not exported.")
+            return
+        defects = []
+        for defect in result["defects"]:
+            outlines = [] if mask is None else trace_outlines(mask, defect["box"])
+            defects.append(
+                PredictedDefect(defect["label"], defect["score"], defect["box"], outlines)
+            )
+        self._images.append(PredictedImage(name, result["width"], result["height"], defects))
 
-    def write(self, classes: list[str]) -> None:
-        for name, result in self._results.items():
-            if not (copy := self._copy_of(name, bool(result["defects"]))).exists():
+    def write(self, labels: list[str]) -> None:
+        """Write the copies and the label files. `labels` are all that the model can give."""
+        if not self._images:
+            return
+        for image in self._images:
+            if not (copy := self._copy_of(image.name, bool(image.defects))).exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 draft = copy.with_name(f".{copy.name}.part")
-                shutil.copyfile(self._sources[name], draft).replace(copy)
-        for file, content in WRITERS[self._kind](self._results, classes):
+                shutil.copyfile(self._sources[image.name], draft).replace(copy)
+        for file, content in WRITERS[self._kind](self._images, labels):
             write_atomically(self._out / file, content, durable=False)
 
     def _copy_of(self, name: Path, has_defects: bool) -> Path:
         in_place = (self._out / name).resolve() == self._sources[name].resolve()
-        sorted_out = self._kind == "tianchi" and not in_place
-        return self._out / (TIANCHI_FOLDERS[has_defects] if sorted_out else "") / name
-
-
-Files = Iterator[tuple[Path | str, bytes]]
-
-
-def _labelme(results: Results, _: list[str]) -> Files:
-    for name, result in results.items():
-        shapes: list[dict[str, Any]] = [
-            {
-                "label": defect["label"],
-                "points": [defect["box"][:2], defect["box"][2:]],
-                "group_id": None,
-                "description": f"score {defect['score']}",
-                "shape_type": "rectangle",
-                "flags": {},
-            }
-            for defect in result["defects"]
-        ]
-        image = {"imagePath": name.name, "imageData": None}
-        size = {"imageHeight": result["height"], "imageWidth": result["width"]}
-        document = {"version": "5.5.0", "flags": {}, "shapes": shapes, **image, **size}
-        yield name.with_suffix(".json"), _json(document)
-
-
-def _coco(results: Results, classes: list[str]) -> Files:
-    images, annotations = [], list[dict[str, Any]]()
-    for number, (name, result) in enumerate(results.items(), 1):
-        size = {"width": result["width"], "height": result["height"]}
-        images.append({"id": number, "file_name": name.as_posix(), **size})
-        for defect in result["defects"]:
-            left, top, right, bottom = defect["box"]
-            width, height = round(right - left, 1), round(bottom - top, 1)
-            annotations.append(
-                {
-                    "id": len(annotations) + 1,
-                    "image_id": number,
-                    "category_id": classes.index(defect["label"]) + 1,
-                    "bbox": [left, top, width, height],
-                    "area": round(width * height, 2),
-                    "segmentation": [],
-                    "iscrowd": 0,
-                    "score": defect["score"],
-                }
-            )
-    categories = [{"id": number, "name": name} for number, name in enumerate(classes, 1)]
-    document = {"info": {}, "images": images, "annotations": annotations, "categories": categories}
-    yield SINGLE_FILES["coco"], _json(document)
-
-
-def _tianchi(results: Results, classes: list[str]) -> Files:
-    from weftscan.formats.tianchi import NUMBERS
-
-    are_the_contests = all(name in NUMBERS for name in classes)
-    numbers = NUMBERS if are_the_contests else {name: n for n, name in enumerate(classes, 1)}
-    entries = [
-        {
-            "name": name.as_posix(),
-            "category": numbers[defect["label"]],
-            "defect_name": defect["label"],
-            "bbox": defect["box"],
-            "score": defect["score"],
-        }
-        for name, result in results.items()
-        for defect in result["defects"]
-    ]
-    yield SINGLE_FILES["tianchi"], _json(entries)
-
-
-def _csv(results: Results, _: list[str]) -> Files:
-    rows: list[list[Any]] = [["image", "width", "height", "label", "score", "x1", "y1", "x2", "y2"]]
-    for name, result in results.items():
-        image = [as_text(shown(name)), result["width"], result["height"]]
-        defects = [[as_text(d["label"]), d["score"], *d["box"]] for d in result["defects"]]
-        rows += [image + defect for defect in defects or [[""] * 6]]
-    yield SINGLE_FILES["csv"], format_table(rows)
-
-
-def _json(content: Any) -> bytes:
-    return json.dumps(content, indent=2).encode()  # in ASCII, which tools on Windows read right
-
-
-WRITERS: dict[ExportFormat, Callable[[Results, list[str]], Files]] = {
-    "labelme": _labelme,
-    "coco": _coco,
-    "tianchi": _tianchi,
-    "csv": _csv,
-}
+        if self._kind == "tianchi" and not in_place:
+            return self._out / tianchi.FOLDERS[has_defects] / name
+        return self._out / name

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
@@ -13,6 +14,7 @@ from weftscan.formats.folder import Folder, parse
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
 from weftscan.formats.names import place, split_of
+from weftscan.formats.predicted import LabelFiles, PredictedDefect, PredictedImage, as_json
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Flags, Floats
@@ -55,6 +57,37 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
                 continue
         listing.attach(file, named, found, labels)
     return listing
+
+
+def write(predicted: list[PredictedImage], _: list[str]) -> LabelFiles:
+    for image in predicted:
+        numbered = enumerate(image.defects, 1)
+        document = {
+            "version": "5.5.0",
+            "flags": {},
+            "shapes": [shape for number, defect in numbered for shape in _shapes(defect, number)],
+            "imagePath": image.name.name,
+            "imageData": None,
+            "imageHeight": image.height,
+            "imageWidth": image.width,
+        }
+        yield image.name.with_suffix(".json"), as_json(document)
+
+
+def _shapes(defect: PredictedDefect, number: int) -> list[dict[str, Any]]:
+    """A polygon for each piece of the defect, in one group, or else its rectangle."""
+    polygons = [outline.tolist() for outline in defect.outlines]
+    return [
+        {
+            "label": defect.label,
+            "points": points,
+            "group_id": number if len(polygons) > 1 else None,
+            "description": f"score {defect.score}",
+            "shape_type": "polygon" if polygons else "rectangle",
+            "flags": {},
+        }
+        for points in polygons or [[defect.box[:2], defect.box[2:]]]
+    ]
 
 
 def _embedded(folder: Folder, file: Path) -> bytes:

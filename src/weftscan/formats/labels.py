@@ -15,6 +15,7 @@ from weftscan.imaging.boxes import region_boxes, window
 OVERHANG = 0.1  # of the image's side; a box further out than this is a mistake, not rounding
 MOST_DEFECTS = 10_000  # on one image
 FRACTION_BITS = 4
+SPECK = 0.75  # a polygon this wide may outline the first pixel; a smaller one is given in shares
 
 
 class Size(NamedTuple):
@@ -33,6 +34,8 @@ class BadLabel(Exception):
 
 
 class Mark(NamedTuple):
+    """One labelled defect."""
+
     name: str
     box: tuple[float, ...]
     outlined: bool | None  # None for a polygon that may be just a box written as one
@@ -40,7 +43,7 @@ class Mark(NamedTuple):
 
 @dataclass
 class Labels:
-    """Readers add defects in pixels. What is wrong is collected, and `checked` raises it all."""
+    """An image's defects, in pixels. What is wrong is collected, and `checked` raises it all."""
 
     file: Path
     size: Size
@@ -51,6 +54,7 @@ class Labels:
     def state_size(
         self, width: float | None, height: float | None, image: str = "its image"
     ) -> None:
+        """Refuse labels that were made for an image of another size."""
         if width and height and (width, height) != self.size:  # some tools write 0 for unknown
             size = Size(width, height)
             raise BadLabel(self.file, f"says that {image} is {size}, but it is {self.size}")
@@ -58,6 +62,7 @@ class Labels:
     def add_box(
         self, where: str, name: str, box: Sequence[float] | Floats, outlined: bool | None = False
     ) -> bool:
+        """Add a defect, or report what is wrong with its box. Say whether it was added."""
         self._require_room()
         sides = (*self.size, *self.size)
         left, top, right, bottom = inside = [
@@ -80,12 +85,11 @@ class Labels:
         return not fault
 
     def add_outlines(self, where: str, name: str, outlines: list[Floats]) -> None:
-        """One defect, from polygons of (corners, 2)."""
+        """Add one defect, from polygons of (corners, 2)."""
         corners = np.concatenate(outlines)
         box = np.r_[corners.min(0), corners.max(0)]
-        is_box = len(corners) <= 5 and len({*corners[:, 0]}) == len({*corners[:, 1]}) == 2
-        is_box = is_box and len(np.unique(corners, axis=0)) == 4
-        if not self.add_box(where, name, box, None if is_box or box.max() <= 1 else True):
+        in_shares = box.max() <= 1 and (box[2:] - box[:2]).min() < SPECK
+        if not self.add_box(where, name, box, None if _is_box(corners) or in_shares else True):
             return
         place = window(np.array(self.marks[-1].box))
         piece = np.zeros(self._area(name)[place].shape, np.uint8)
@@ -96,13 +100,13 @@ class Labels:
         self.areas[name][place] |= piece > 0 if piece.any() else True
 
     def add_pixels(self, where: str, name: str, marked: Flags) -> None:
-        """One defect, however many pieces it has."""
+        """Add one defect, however many pieces it has."""
         x, y, width, height = cv2.boundingRect(marked.astype(np.uint8))
         if self.add_box(where, name, (x, y, x + width, y + height), True):
             self._area(name)[marked] = True
 
     def add_regions(self, name: str, marked: Flags) -> None:
-        """A defect for each connected region."""
+        """Add a defect for each connected region."""
         for box in region_boxes(marked):
             self.add_box("the mask", name, box, True)
         self._area(name)[marked] = True
@@ -126,3 +130,9 @@ class Labels:
                 raise BadLabel(self.file, f"has over {MOST_CLASSES} classes")
             self.areas[name] = np.zeros((int(self.size.height), int(self.size.width)), bool)
         return self.areas[name]
+
+
+def _is_box(corners: Floats) -> bool:
+    """Whether a polygon is an upright rectangle, perhaps closed by repeating its first corner."""
+    two_each = len({*corners[:, 0]}) == len({*corners[:, 1]}) == 2
+    return len(corners) <= 5 and two_each and len(np.unique(corners, axis=0)) == 4

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from weftscan.data.dataset import Split
+from weftscan.data.records import Split
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.names import split_of
 

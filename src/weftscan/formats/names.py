@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from weftscan.data.dataset import Split
+from weftscan.data.records import Split
 
 LEARNED_STYLES = "learned-styles"  # `weftscan learn` keeps its images here, a folder to a style
 SPLIT_NAMES: dict[str, Split] = {

@@ -1,6 +1,5 @@
 """Decoding a folder's labelled images, and writing the usable ones into a data set."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -37,7 +36,6 @@ class Packed:
     signatures: list[bytes | None] = field(default_factory=list)
     own_splits: dict[str, Split] = field(default_factory=dict)
     extents: dict[str, depth.Levels] = field(default_factory=dict)  # of the 16-bit images
-    outlined: Counter[bool | None] = field(default_factory=Counter)  # defects
     problems: list[Problem] = field(default_factory=list)
     labelled: int = 0
     unusable: int = 0
@@ -56,6 +54,8 @@ def pack(sources: list[Source], writer: DatasetWriter, settings: IngestSettings)
     packed = Packed(Classes(settings))
     work = [(source, entry) for source in sources for entry in source.listing.entries]
     packed.labelled = len(work)
+    roots: list[Path] = []
+    with_outlines: set[Path] = set()  # the sources that have any
     with Progress("ingest") as progress:
         loads = ordered_map(lambda job: _load(*job), work, usable_cores())
         for done, ((source, entry), loaded) in enumerate(zip(work, loads, strict=True), 1):
@@ -68,12 +68,18 @@ def pack(sources: list[Source], writer: DatasetWriter, settings: IngestSettings)
             if settings.drop_good and not len(sample.boxes):
                 continue
             packed.records.append(writer.add(name, loaded.content, sample))
+            if any(mark.outlined for mark in loaded.labels.marks):
+                with_outlines.add(source.root)
+            roots.append(source.root)
             packed.signatures.append(loaded.signature)
             packed.all_grey &= loaded.is_grey
             if entry.split:
                 packed.own_splits[name] = entry.split
             if loaded.pixels.dtype != np.uint8:
                 packed.extents[name] = depth.extent(loaded.pixels)
+    for index, (root, record) in enumerate(zip(roots, packed.records, strict=True)):
+        if record.known == "outlined" and root not in with_outlines:  # boxes written as polygons
+            packed.records[index] = replace(record, known="boxed", mask_at=None)
     for source in sources:
         packed.problems += _problems(source, source.listing.problems)
     return packed
@@ -106,7 +112,6 @@ def _load(source: Source, entry: Entry) -> _Loaded | BadLabel:
 def _sample(loaded: _Loaded, packed: Packed) -> Sample:
     marks = sorted(loaded.labels.marks, key=lambda mark: (mark.box[1], mark.box))
     kept = [(m, number) for m in marks if (number := packed.classes.number(m.name)) is not None]
-    packed.outlined.update(mark.outlined for mark, _ in kept)
     areas, mask = loaded.labels.areas, None
     if kept and areas and all(mark.outlined is not False for mark, _ in kept):
         mask = np.zeros(loaded.pixels.shape[:2], np.uint8)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import is_clutter
-from weftscan.data.dataset import SPLITS
+from weftscan.data.records import SPLITS
 from weftscan.formats import coco, labelme, masks, mvtec, table, tianchi, voc, yolo, zju
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size

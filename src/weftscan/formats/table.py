@@ -5,13 +5,16 @@ from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.common.tables import Row, read_table
+from weftscan.common.files import shown
+from weftscan.common.tables import Row, as_text, format_table, read_table
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import Labels, Size
 from weftscan.formats.listing import Listing
 from weftscan.formats.names import split_named, split_of
+from weftscan.formats.predicted import LabelFiles, PredictedImage
 from weftscan.formats.settings import IngestSettings
 
+FILE = Path("predictions.csv")
 CORNERS = ("x1", "y1", "x2", "y2")
 COLUMNS = {
     "image": ("filename", "file"),
@@ -36,12 +39,22 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
         for row in rows:
             by_image[row.text("image")].append(row)
         for name, own in by_image.items():
-            found, split = (
-                folder.pictures.named(name, file),
-                split_named(file.stem) or split_of(file),
-            )
+            found = folder.pictures.named(name, file)
+            split = split_named(file.stem) or split_of(file)
             listing.attach(file, name, found, partial(_labels, file, own), split)
     return listing
+
+
+def write(predicted: list[PredictedImage], _: list[str]) -> LabelFiles:
+    header = ["image", "width", "height", "label", "score", *CORNERS]
+    rows: list[list[object]] = []
+    for image in predicted:
+        start: list[object] = [as_text(shown(image.name)), image.width, image.height]
+        for defect in image.defects:
+            rows.append([*start, as_text(defect.label), defect.score, *defect.box])
+        if not image.defects:
+            rows.append(start + [""] * (len(header) - len(start)))
+    yield FILE, format_table([header, *rows])
 
 
 def _labels(file: Path, rows: list[Row], size: Size) -> Labels:

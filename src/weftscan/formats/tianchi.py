@@ -10,10 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from weftscan.common.errors import UserError
 from weftscan.common.names import fold, tidy
+from weftscan.data.records import UNKNOWN
 from weftscan.formats.folder import Folder, parse, read_json
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Listing
 from weftscan.formats.names import split_of
+from weftscan.formats.predicted import LabelFiles, PredictedImage, as_json
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging.arrays import Boxes, Integers
 from weftscan.imaging.boxes import as_boxes, sizes
@@ -25,6 +27,8 @@ CATEGORIES = [
     *("磨痕/轧痕/修痕/烧毛痕", "死皱/云织/双纬/双经/跳纱/筘路/纬纱不良"),
 ]
 NUMBERS = {n: i for i, joint in enumerate(CATEGORIES, 1) for n in (joint, *joint.split("/"))}
+FILE = Path("tianchi.json")  # that predictions are written to
+FOLDERS = {True: "defect_Images", False: "normal_Images"}  # by whether an image has defects
 LAYOUT = 'It must list entries such as {"defect_name": "hole", "bbox": [x1, y1, x2, y2]}.'
 
 
@@ -53,6 +57,27 @@ def read(folder: Folder, settings: IngestSettings) -> Listing:
             labels = partial(_labels, file, entries, settings)
             listing.attach(file, name, folder.pictures.named(name, file), labels, split_of(file))
     return listing
+
+
+def write(predicted: list[PredictedImage], labels: list[str]) -> LabelFiles:
+    """Write a contest submission. Categories are the contest's if all the taught classes are."""
+    taught = [name for name in labels if name != UNKNOWN]
+    if taught and all(name in NUMBERS for name in taught):
+        numbers = NUMBERS | {UNKNOWN: len(CATEGORIES)}  # the last gathers the odd defects
+    else:
+        numbers = {name: number for number, name in enumerate(labels, 1)}
+    entries = [
+        {
+            "name": image.name.as_posix(),
+            "category": numbers[defect.label],
+            "defect_name": defect.label,
+            "bbox": defect.box,
+            "score": defect.score,
+        }
+        for image in predicted
+        for defect in image.defects
+    ]
+    yield FILE, as_json(entries)
 
 
 def read_boxes(path: Path) -> tuple[Boxes, Integers, list[str]]:

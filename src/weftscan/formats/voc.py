@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from weftscan.data.dataset import SPLITS, Split
+from weftscan.data.records import SPLITS, Split
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import Labels, Size
 from weftscan.formats.listing import Listing

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from weftscan.common.errors import UserError
-from weftscan.data.dataset import Split
+from weftscan.data.records import Split
 from weftscan.formats.folder import Folder, nearest
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Listing

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from weftscan.common.errors import UserError
-from weftscan.data.dataset import Split
+from weftscan.data.records import Split
 from weftscan.formats.folder import Folder, Pictures, parse
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Listing

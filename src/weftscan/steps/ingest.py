@@ -67,7 +67,7 @@ def ingest(
         info = DatasetInfo(
             classes=classes,
             channels=1 if packed.all_grey else 3,
-            has_masks=packed.outlined[True] > 0 and any(r.known == "outlined" for r in records),
+            has_masks=any(r.known == "outlined" for r in records),
             synthetic=any(source.is_synthetic for source in sources),
             levels=choose_levels(list(filter(None, training))),
             mask_labels=places,
