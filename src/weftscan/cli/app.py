@@ -1,16 +1,12 @@
 """The `weftscan` command. Each subcommand imports its work late, so that the others start fast."""
 
-import errno
-import os
-import sys
 from typing import Annotated
 
 import typer
 
 from weftscan import __version__
 from weftscan.cli import models, predict, rolls, run, steps
-from weftscan.common.console import note
-from weftscan.common.errors import UserError
+from weftscan.cli.mistakes import reporting_mistakes
 from weftscan.loading.installation import require_training_tools
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -49,16 +45,5 @@ def main() -> None:
 
 def run_app(commands: typer.Typer, name: str) -> None:
     """Run a command line, and turn a user's mistake into one message and exit status 2."""
-    try:
+    with reporting_mistakes():
         commands(prog_name=name)
-    except UserError as error:
-        note(f"weftscan: {error}")
-        sys.exit(2)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            note(f"weftscan: {os.strerror(error.errno)}. Make room, and repeat the command.")
-        elif error.filename:
-            note(f"weftscan: {error.filename}: {error.strerror}.")
-        else:
-            raise
-        sys.exit(2)

@@ -15,7 +15,16 @@ from weftscan.common.files import digest
 
 PACKAGE = Path(__file__).parents[1]
 # All that opening a bundle and predicting import on a CPU. A test keeps the list whole.
-REQUIREMENTS = ("mlflow", "numpy", "opencv-python-headless", "openvino", "pandas", "pydantic")
+REQUIREMENTS = (
+    "mlflow",
+    "numpy",
+    "opencv-python-headless",
+    "openvino",
+    "pandas",
+    "pillow",
+    "pydantic",
+    "simplejpeg",
+)
 OWN_IMPORT = re.compile(rb"^(\s*from )weftscan\b", re.MULTILINE)
 
 
