@@ -32,6 +32,20 @@ def write_image(path, pixels=None, seed=None):
     Image.fromarray(pixels).save(path)
 
 
+def cloth(height, width, *boxes, level=0, seed=0, pitch=5):
+    """Woven grey cloth that passes the checks of the picture, with these boxes set to `level`."""
+    rng = np.random.default_rng(seed)
+    warp, weft = (
+        np.sin(2 * np.pi * np.arange(length) / pitch + rng.uniform(0, 7)).astype(np.float32)
+        for length in (width, height)
+    )
+    grain = rng.integers(-10, 11, (height, width), np.int8)
+    pixels = (170 + 24 * weft[:, None] * warp + grain).astype(np.uint8)
+    for x1, y1, x2, y2 in boxes:
+        pixels[y1:y2, x1:x2] = level
+    return pixels
+
+
 def write_text(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import DarkPatches, detections, mask, stand_in_detector, write_image
+from helpers import DarkPatches, cloth, detections, stand_in_detector, write_image
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,13 +14,6 @@ from weftscan.inference.runtime import TileResult
 from weftscan.inference.tiling import Span, Tile, cut_tile, plan_tiles
 
 SPEC = stand_in_detector().bundle.preprocessing
-
-
-def cloth(height, width, *boxes, level=0):
-    pixels = np.full((height, width), 200, np.uint8)
-    for x1, y1, x2, y2 in boxes:
-        pixels[y1:y2, x1:x2] = level
-    return pixels
 
 
 def boxes_of(prediction):
@@ -73,7 +66,8 @@ def test_rivals_vote_and_other_defects_stay():
 
 
 def test_regions_gather_fragments_and_spare_a_hole_on_a_yarn():
-    heat = 255 - cloth(300, 300, [100, 10, 106, 290], [95, 140, 112, 155])
+    heat = np.zeros((300, 300), np.uint8)
+    heat[10:290, 100:106] = heat[140:155, 95:112] = 255
     yarn, fragment = (100, 10, 106, 60, 0.9, 0), (100, 200, 106, 250, 0.8, 0)
     second_guess, hole = (100, 70, 106, 90, 0.1, 1), (95, 140, 112, 155, 0.95, 1)
     fitted = fit_to_regions(detections(yarn, fragment, second_guess, hole), heat)
@@ -119,5 +113,5 @@ def test_an_exact_runtime_settles_close_calls_and_only_those():
     exact = stand_in_detector()
     detector = Detector(exact.bundle, Rounding(False), lambda: exact.runtime)
     for level, score in ((39, 0.51), (0, 0.87)):
-        result = detector.predict(np.where(mask() > 0, level, 200).astype(np.uint8))
+        result = detector.predict(cloth(40, 50, [20, 10, 30, 30], level=level))
         assert (result.defective, result.score) == (True, pytest.approx(score))

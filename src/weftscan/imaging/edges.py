@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.imaging.arrays import Boxes, Flags, Floats, Pixels
+from weftscan.imaging.arrays import Box, Boxes, Flags, Floats, Pixels
 
 
 class Margin(NamedTuple):
@@ -40,6 +40,18 @@ class Edges:
         return float(np.median(self.high - self.low))
 
     @property
+    def span(self) -> tuple[int, int]:
+        """Where the cloth starts and stops in most rows, at least a pixel apart."""
+        low, high = (int(np.sort(side)[len(side) // 2]) for side in (self.low, self.high))
+        start = min(low, self.across - 1)
+        return start, max(high, start + 1)
+
+    @property
+    def frame(self) -> Box:
+        """The box of the whole frame."""
+        return self.in_frame((0, 0, self.across, len(self.low)))
+
+    @property
     def shows_ground(self) -> bool:
         return bool(self.low.any() or (self.high < self.across).any())
 
@@ -53,11 +65,13 @@ class Edges:
 
     def crop(self, pixels: Pixels) -> Pixels:
         """The part of the frame that is cloth in most rows."""
-        if not self.shows_ground:
-            return pixels
-        start = min(int(np.median(self.low)), self.across - 1)
-        cloth = slice(start, max(int(np.median(self.high)), start + 1))
+        cloth = slice(*self.span)
         return pixels[cloth] if self.sideways else pixels[:, cloth]
+
+    def in_frame(self, box: Box) -> Box:
+        """From a box whose x is across the cloth to the frame's own, or back."""
+        x1, y1, x2, y2 = box
+        return (y1, x1, y2, x2) if self.sideways else box
 
     def share_on_cloth(self, boxes: Boxes) -> Floats:
         """How much of each box's width lies between the edges, halfway along the box."""

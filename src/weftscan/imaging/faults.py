@@ -36,11 +36,14 @@ def fault_in(spectrum: Spectrum) -> str | None:
     level = spectrum.level
     if BLACK <= level <= WHITE and not _lacks_weave(spectrum):
         return None
+    return fault_at(level, OUT_OF_FOCUS if _is_soft(spectrum) else NO_CLOTH)
+
+
+def fault_at(level: float, otherwise: str = NO_CLOTH) -> str:
+    """The reason to give for a place of this grey level that shows no weave."""
     if level < DIM:
         return TOO_DARK
-    if level > BRIGHT:
-        return TOO_BRIGHT
-    return OUT_OF_FOCUS if _is_soft(spectrum) else NO_CLOTH
+    return TOO_BRIGHT if level > BRIGHT else otherwise
 
 
 def _lacks_weave(spectrum: Spectrum) -> bool:

@@ -23,6 +23,7 @@ STEP = np.array([0.2, 0.45, 0.45])  # one feature changes at least this much at 
 LEAST_SPREAD = np.array([0.08, 0.12, 0.12])
 SMOOTH = 1.5  # grey levels between neighbouring pixels; cloth has more
 
+FEWEST_BANDS = 4  # in which ground must show, where it is not all along the frame
 CLOTH_RUN = 2  # cells in a row that end the ground; a loose thread fills fewer
 SEARCH = 2 * CELL  # pixels on each side of a rough edge in which the exact one lies
 FRINGE = 2  # pixels inside the mean edge that are still ragged
@@ -95,19 +96,27 @@ def _margin(
     frame: Pixels, survey: Survey, features: Floats, cloth: Floats, cloth_spread: Floats
 ) -> Margin | None:
     """The ground at the left border, if there is any."""
-    ground, ground_spread = _centre_and_spread(features[:, :, 0])
+    border = features[:, :, 0]
+    differs = (abs(border.T - cloth) > STEP).any(1)
+    if differs.sum() < min(FEWEST_BANDS, len(differs) / 2):
+        return None
+    ground, ground_spread = _centre_and_spread(
+        border if differs.mean() > 0.5 else border[:, differs]
+    )
     if (abs(cloth - ground) < STEP).all():
         return None
     variance = cloth_spread**2 + ground_spread**2 + LEAST_SPREAD**2
     is_cloth = _likeness(features, ground, cloth, variance) > 0.5
     runs = is_cloth[:, : 1 - CLOTH_RUN] & is_cloth[:, CLOTH_RUN - 1 :]
     rough = _steady(runs.argmax(1), runs.any(1))
-    if (rough > 0).mean() < 0.5 or _has_stripes(is_cloth, rough):
+    if not _runs_along(rough) or _has_stripes(is_cloth, rough):
         return None
     found = _exact_edge(survey, rough * CELL, variance)
     if found is None:
         return None
     depths, is_ruled = found
+    if is_ruled and (rough == 0).mean() > 0.1:
+        return None  # ground that comes into view does so at a slant
     margin = frame[:, : max(int(np.median(depths)), 1)]
     level = math.exp(ground[LEVEL]) - float(OFFSETS[LEVEL, 0, 0])
     if not _is_ground(margin, frame[:, margin.shape[1] :], ground, cloth):
@@ -137,11 +146,22 @@ def _steady(depths: Integers, known: Flags) -> Integers:
     return np.sort([padded[:-2], filled, padded[2:]], axis=0)[1]
 
 
+def _runs_along(rough: Integers) -> bool:
+    """Whether a margin lasts the whole frame, or narrows gently to nothing as the cloth wanders."""
+    shows = rough > 0
+    if shows.mean() > 0.9:
+        return True
+    ends = shows[1:] != shows[:-1]
+    return bool(shows.sum() >= FEWEST_BANDS and (np.abs(np.diff(rough))[ends] <= 1).all())
+
+
 def _has_stripes(is_cloth: Flags, rough: Integers) -> bool:
     """Whether what lies at the border comes back, along the whole frame, in two more places."""
     like_ground = is_cloth[:, rough.max() + CLOTH_RUN :].mean(0) < 0.3
     run = max(1, int(np.median(rough)) // 2)  # a stripe inside is no narrower than one cut short
-    starts, stops = np.flatnonzero(np.diff(like_ground, prepend=False, append=False)).reshape(-1, 2).T
+    starts, stops = (
+        np.flatnonzero(np.diff(like_ground, prepend=False, append=False)).reshape(-1, 2).T
+    )
     inner = stops < len(like_ground)  # not the ground beyond the other edge
     return bool(np.count_nonzero(inner & (stops - starts >= run)) >= 2)
 
@@ -150,16 +170,17 @@ def _exact_edge(survey: Survey, rough: Integers, variance: Floats) -> tuple[Floa
     """Each band's edge and whether they are ruled, or None if the change is gradual."""
     columns = (rough[:, None] + np.arange(-SEARCH, SEARCH)).clip(0, survey.width - 1)
     near = survey.columns[:, np.arange(len(rough))[:, None], columns] / np.float32(BAND_ROWS)
+    shows = rough > 0
     outside, inside = (
-        _centre_and_spread(np.log(part.mean(2) + OFFSETS[..., 0]))[0]
+        _centre_and_spread(np.log(part[:, shows].mean(2) + OFFSETS[..., 0]))[0]
         for part in (near[..., : CELL // 2], near[..., -CELL:])
     )
     if (abs(inside - outside) < STEP).all():
         return None
     likeness = _likeness(np.log(near + OFFSETS), outside, inside, variance).clip(0, 1)
     last_outside = np.cumsum(0.5 - likeness, axis=1).argmax(1)
-    depths = np.where(rough > 0, rough - SEARCH + last_outside + 1, 0).clip(0)
-    is_ruled = (depths == int(np.median(depths))).mean() > 0.9
+    depths = np.where(shows, rough - SEARCH + last_outside + 1, 0).clip(0)
+    is_ruled = np.bincount(depths[shows]).max() > 0.9 * shows.sum()
     return _steady(depths, np.ones(len(depths), bool)).astype(float), bool(is_ruled)
 
 

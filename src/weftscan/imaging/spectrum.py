@@ -1,15 +1,17 @@
 """The spectrum of a piece of cloth, from a few small patches of it."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.arrays import Box, Floats, Pixels
 
 PATCH = 32  # pixels on a side
 PATCHES = 40
+FEWEST_PATCHES = 6
 DARK_OFFSET = 2  # grey levels, which keep ratios finite on black
 
 _POSITIONS = np.arange(PATCH) + 0.5
@@ -35,8 +37,23 @@ class Spectrum(NamedTuple):
     colourfulness: float  # how far a pixel's channels lie apart, as a share of the level
 
     @staticmethod
-    def of(pixels: Pixels, count: int = PATCHES) -> "Spectrum":
-        patches = sample_patches(pixels, count)
+    def of(pixels: Pixels, count: int = PATCHES, avoiding: Sequence[Box] = ()) -> "Spectrum":
+        """From patches that are spread evenly over an image, and out of step with any pattern."""
+        height, width = pixels.shape[:2]
+        even, scattered = (np.arange(count) + 0.5) / count, (np.arange(count) * _GOLDEN + 0.5) % 1
+        places = np.column_stack([scattered, even] if height > width else [even, scattered])
+        centres = places * [width - PATCH, height - PATCH] + PATCH / 2
+        for box in avoiding:
+            outside = ((centres < box[:2]) | (centres > box[2:])).any(1)
+            if outside.sum() >= FEWEST_PATCHES:
+                centres = centres[outside]
+        return Spectrum.around(pixels, centres)
+
+    @staticmethod
+    def around(pixels: Pixels, centres: Floats) -> "Spectrum":
+        """From patches at these places (x, y), or at some of them if they are many."""
+        patches = _cut_patches(pixels, centres[:: math.ceil(len(centres) / PATCHES)])
+        count = len(patches)
         grey = to_grey(patches.reshape(-1, PATCH, pixels.shape[2])).reshape(count, -1)
         levels = grey.mean(1, dtype=np.float32)
         relative = (grey - levels[:, None]) / (levels[:, None] + DARK_OFFSET)
@@ -66,17 +83,13 @@ def to_grey(pixels: Pixels) -> Pixels:
     return pixels[..., 0] if pixels.shape[2] == 1 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
-def sample_patches(pixels: Pixels, count: int) -> Pixels:
-    """(count, PATCH, PATCH, channels), spread evenly and out of step with any pattern."""
-    short = [(0, max(PATCH - side, 0)) for side in pixels.shape[:2]]
+def _cut_patches(pixels: Pixels, centres: Floats) -> Pixels:
+    """(centres, PATCH, PATCH, channels), each moved as far as it takes to lie in the image."""
     if min(pixels.shape[:2]) < PATCH:
-        pixels = np.pad(pixels, [*short, (0, 0)], "symmetric")
-    height, width = pixels.shape[:2]
-    along, across = (np.arange(count) + 0.5) / count, (np.arange(count) * _GOLDEN + 0.5) % 1
-    down, right = (along, across) if height > width else (across, along)
-    tops, lefts = (down * (height - PATCH)).astype(int), (right * (width - PATCH)).astype(int)
-    corners = zip(tops.tolist(), lefts.tolist(), strict=True)
-    return np.array([pixels[top : top + PATCH, left : left + PATCH] for top, left in corners])
+        missing = [(0, max(PATCH - side, 0)) for side in pixels.shape[:2]]
+        pixels = np.pad(pixels, [*missing, (0, 0)], "symmetric")
+    corners = (centres - PATCH / 2).astype(int).clip(0, np.array(pixels.shape[1::-1]) - PATCH)
+    return np.array([pixels[y : y + PATCH, x : x + PATCH] for x, y in corners.tolist()])
 
 
 def _colour(patches: Pixels) -> tuple[Floats, float]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.arrays import Floats, Integers, Pixels
 from weftscan.imaging.spectrum import to_grey
 
 ROW_STEP = 7  # a prime, so that few weaves keep in step with it
@@ -20,7 +20,8 @@ LEVEL, ACROSS, ALONG = range(3)  # the planes: grey level, and its steps to the 
 class Survey(NamedTuple):
     columns: Pixels  # (3 planes, bands, width): sums over each band's sampled rows
     cells: Floats  # (3 planes, bands, width // CELL): means, in grey levels
-    row_steps: Floats  # the mean step to the right in each sampled row
+    rows: Integers  # those that were sampled
+    row_steps: Floats  # the mean step to the right in each
     height: int
     width: int
 
@@ -40,7 +41,7 @@ class Survey(NamedTuple):
         weights = np.full(CELL, 1 / (CELL * BAND_ROWS), np.float32)
         cells = (whole.reshape(-1, CELL).astype(np.float32) @ weights).reshape(3, bands, count)
         row_steps = cv2.reduce(planes[ACROSS], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] / width
-        return Survey(columns, cells, row_steps, height, width)
+        return Survey(columns, cells, rows, row_steps, height, width)
 
     @property
     def band_height(self) -> float:

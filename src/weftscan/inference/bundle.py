@@ -2,15 +2,19 @@
 
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from weftscan.common.errors import UserError
 from weftscan.common.stored import Stored
 from weftscan.imaging.depth import FULL_RANGE, Levels
+from weftscan.inference.styles import Style
 from weftscan.priors.priors import Priors
 
 WEIGHTS = "weights.safetensors"
 GRAPH = "model.onnx"
 INT8_GRAPH = "model.int8.onnx"
+
+UNKNOWN = "unknown"  # the label of a defect that is of no class that was taught
 
 
 class Task(BaseModel):
@@ -47,6 +51,8 @@ class Evidence(BaseModel):
     good_megapixels: float = 0.0
     false_alarms: list[FalseAlarm] = []  # the candidates on that good cloth
     defect_scores: list[float] = []  # each defect's best candidate's, or 0
+    drawn: bool = False  # the defects were drawn on good cloth
+    estimated: bool = False  # some good cloth is presumed so, or lies around labelled defects
 
 
 class Thresholds(BaseModel):
@@ -75,6 +81,20 @@ class Bundle(Stored):
     thresholds: Thresholds | None = None  # until `evaluate` has calibrated them
     # Set if a CPU runs the int8 graph, for which `thresholds` then is. A GPU needs these.
     float_thresholds: Thresholds | None = None
+    styles: dict[str, Style] = Field(default_factory=dict)  # from `evaluate`; 0.1 recorded none
+
+    @property
+    def labels(self) -> list[str]:
+        """The name of each label that a detection can have."""
+        classes = self.task.classes
+        return classes if UNKNOWN in classes else [*classes, UNKNOWN]
+
+    def require_style(self, name: str | None) -> None:
+        """Refuse the name of a style that this model doesn't have."""
+        if name is None or name in self.styles:
+            return
+        remedy = f"Choose from {', '.join(self.styles)}, or add" if self.styles else "Add"
+        raise UserError(f"This model has no style {name!r}. {remedy} it with `weftscan learn`.")
 
     @property
     def runs_int8(self) -> bool:

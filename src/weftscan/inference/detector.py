@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -16,7 +16,9 @@ from weftscan.imaging import boxes as box_ops
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Mask, Pixels
 from weftscan.imaging.depth import eight_bit
-from weftscan.inference.bundle import Bundle
+from weftscan.inference.bundle import UNKNOWN, Bundle
+from weftscan.inference.examination import Examination, examine
+from weftscan.inference.holes import mark_holes, with_holes
 from weftscan.inference.joining import distinct, join_tiles
 from weftscan.inference.regions import fit_to_regions
 from weftscan.inference.result import Detections, Prediction
@@ -36,6 +38,16 @@ class RawPrediction:
     width: int
     candidates: Detections
     heat: Mask | None  # at the working scale: 255 times the chance that a pixel is a defect's
+    examination: Examination | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """Why some or all of the image can't be judged."""
+        return self.examination.problem if self.examination else None
+
+    @property
+    def style(self) -> str | None:
+        return self.examination.style if self.examination else None
 
     def full_heat(self) -> Mask:
         assert self.heat is not None
@@ -75,60 +87,101 @@ class Detector:
         return self.runtime.lanes + 1
 
     def predict(
-        self, image: Source, *, min_score: float | None = None, mask: bool = False
+        self,
+        image: Source,
+        *,
+        min_score: float | None = None,
+        mask: bool = False,
+        style: str | None = None,
     ) -> Prediction:
         """Inspect a path, an image file's bytes, or a uint8 or uint16 array (grey or RGB)."""
         thresholds = self.bundle.thresholds
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
-        findings = self.inspect(read_source(image), thresholds.score)
-        defects = findings.candidates.above(thresholds.score)
+        raw = self.inspect(read_source(image), thresholds.score, style)
+        candidates = Detections.none() if raw.problem else raw.candidates
+        defects = candidates.above(thresholds.score)
         return Prediction(
             image=_path_of(image),
-            width=findings.width,
-            height=findings.height,
-            defective=len(defects) > 0,
-            score=findings.candidates.top_score,
-            detections=defects if min_score is None else findings.candidates.above(min_score),
-            classes=self.bundle.task.classes,
-            mask=findings.mask(defects, thresholds.mask) if mask else None,
+            width=raw.width,
+            height=raw.height,
+            defective=bool(raw.problem) or len(defects) > 0,
+            score=1.0 if raw.problem else candidates.top_score,
+            detections=defects if min_score is None else candidates.above(min_score),
+            classes=self.bundle.labels,
+            mask=raw.mask(defects, thresholds.mask) if mask else None,
+            problem=raw.problem,
+            style=raw.style,
         )
 
     def predict_many(
-        self, sources: Iterable[Source], *, min_score: float | None = None, mask: bool = False
+        self,
+        sources: Iterable[Source],
+        *,
+        min_score: float | None = None,
+        mask: bool = False,
+        style: str | None = None,
     ) -> Iterator[Prediction]:
         """`predict` for each image in order, with decoding overlapped with inference."""
-        return ordered_map(
-            lambda source: self.predict(source, min_score=min_score, mask=mask),
-            sources,
-            self.threads,
-        )
+        predict = partial(self.predict, min_score=min_score, mask=mask, style=style)
+        return ordered_map(predict, sources, self.threads)
 
-    def inspect(self, pixels: Pixels, threshold: float | None = None) -> RawPrediction:
-        spec, task = self.bundle.preprocessing, self.bundle.task
-        plain = images.with_channels(eight_bit(pixels, task.levels), task.channels)
+    def examine(
+        self, pixels: Pixels, style: str | None = None, sideways: bool | None = None
+    ) -> Examination:
+        """Find the cloth's edges, its style and the places that can't be judged.
+
+        With `style`, the cloth must look like that one. `sideways` says whether it runs along x.
+        """
+        self.bundle.require_style(style)
+        styles = self.bundle.styles if style is None else {style: self.bundle.styles[style]}
+        return examine(self._as_trained(pixels), styles, sideways)
+
+    def inspect(
+        self,
+        pixels: Pixels,
+        threshold: float | None = None,
+        style: str | None = None,
+        examination: Examination | None = None,
+    ) -> RawPrediction:
+        """The candidates on the cloth that can be judged, with exact scores near `threshold`."""
+        spec, plain = self.bundle.preprocessing, self._as_trained(pixels)
+        height, width = plain.shape[:2]
+        examination = examination or self.examine(plain, style)
         scaled = images.shrink(plain, spec.scale)
+        heat = np.zeros(scaled.shape[:2], np.uint8) if spec.gives_mask else None
+        if examination.is_all_blind:
+            return RawPrediction(height, width, Detections.none(), heat, examination)
+        found = self._search(scaled, threshold, heat)
+        boxes = found.boxes * np.array([width / scaled.shape[1], height / scaled.shape[0]] * 2)
+        found = found.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), width, height))
+        found = found[examination.can_judge(found.boxes)]
+        found = with_holes(found, examination.holes, self.bundle.labels.index(UNKNOWN), threshold)
+        if heat is not None:
+            mark_holes(heat, scaled, box_ops.as_boxes(examination.holes) * spec.scale)
+        return RawPrediction(height, width, found, heat, examination)
+
+    def _as_trained(self, pixels: Pixels) -> Pixels:
+        """The pixels in 8 bits, with the channels that the network takes."""
+        task = self.bundle.task
+        return images.with_channels(eight_bit(pixels, task.levels), task.channels)
+
+    def _search(self, scaled: Pixels, threshold: float | None, heat: Mask | None) -> Detections:
+        """Run the network over an image at its working scale, and fill in the heat map."""
+        spec = self.bundle.preprocessing
         height, width = scaled.shape[:2]
-        heat_map = np.zeros((height, width), np.uint8) if spec.gives_mask else None
 
         def run(tile: Tile) -> tuple[Tile, Detections]:
             candidates, chances = self._run(cut_tile(scaled, tile, spec.multiple), threshold)
-            if heat_map is not None and chances is not None:
+            if heat is not None and chances is not None:
                 owned: Floats = chances[tile.rows.owned_in_tile, tile.columns.owned_in_tile]
-                heat_map[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(
-                    owned, alpha=255
-                )
+                heat[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(owned, alpha=255)
             return tile, candidates
 
         tiles = plan_tiles(height, width, spec)
         found = list(self._tile_pool.map(run, tiles)) if len(tiles) > 1 else [run(tiles[0])]
         joined = join_tiles(found, height, width, spec.reach)
-        if heat_map is not None:
-            joined = fit_to_regions(joined, heat_map)
-        full_height, full_width = pixels.shape[:2]
-        boxes = joined.boxes * np.array([full_width / width, full_height / height] * 2)
-        joined = joined.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), full_width, full_height))
-        return RawPrediction(full_height, full_width, joined, heat_map)
+        return joined if heat is None else fit_to_regions(joined, heat)
 
     def _run(self, tile: Pixels, threshold: float | None) -> TileResult:
         """Half precision differs between machines, so it never decides a close call."""
@@ -151,7 +204,7 @@ def read_source(source: Source) -> Pixels:
             )
         return np.ascontiguousarray(pixels[..., :3])
     try:
-        return images.decode(
+        return images.decode_stacked(
             source if isinstance(source, bytes) else images.read_file(Path(source))
         )
     except images.UnreadableImage as error:

@@ -49,6 +49,10 @@ class Detections:
         return float(self.scores.max(initial=0))
 
     @staticmethod
+    def none() -> "Detections":
+        return Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32), np.zeros(0, int))
+
+    @staticmethod
     def concatenate(parts: "list[Detections]") -> "Detections":
         return Detections(
             np.concatenate([part.boxes for part in parts]),
@@ -67,6 +71,8 @@ class Prediction:
     detections: Detections  # best first
     classes: list[str]
     mask: Mask | None = None  # if asked for: 0 or 255, at the image's size
+    problem: str | None = None  # why it can't be judged; it is then defective, with no defects
+    style: str | None = None  # None if the model has no styles, or the cloth is of none
 
     @property
     def defects(self) -> list[Defect]:
@@ -77,7 +83,7 @@ class Prediction:
 
     def to_dict(self) -> dict[str, Any]:
         """The line that `weftscan predict` prints."""
-        return {
+        line = {
             "image": self.image,
             "width": self.width,
             "height": self.height,
@@ -88,3 +94,5 @@ class Prediction:
                 for label, score, box in self.defects
             ],
         }
+        optional = {"problem": self.problem, "style": self.style}
+        return line | {key: value for key, value in optional.items() if value is not None}

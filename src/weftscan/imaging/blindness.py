@@ -1,0 +1,146 @@
+"""The parts of a frame that show no cloth where there should be some: blind spots and holes."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from weftscan.imaging.arrays import Box, Flags, Pixels
+from weftscan.imaging.edges import Edges
+from weftscan.imaging.faults import BLACK, DIM, NO_CLOTH, OUT_OF_FOCUS, WHITE, fault_at, fault_in
+from weftscan.imaging.spectrum import Spectrum, to_grey
+from weftscan.imaging.survey import ACROSS, ALONG, CELL, LEVEL, ROW_STEP, Survey
+
+BARE_SHARE = 0.5  # of the cloth's texture; a cell with less may be bare
+SMALLEST_AREA = np.ones((2, 5), np.uint8)  # in cells: 70 by 80 pixels
+SMALLEST_BAR = np.ones((1, 15), np.uint8)  # or 35 by 240
+DEAD_ROW_SHARE = 0.1  # of the other rows' texture
+DEAD_ROW_STEP = 0.5  # grey levels
+
+SAME_SHADE = 0.12  # cloth out of focus keeps its grey level to within this share
+WIDEST_HOLE = 0.7  # of the cloth
+WIDEST_SQUARE_HOLE = 0.2  # of the cloth, for one whose straight sides run through the whole frame
+SMALL_HOLE = 0.12  # of the frame, for one with straight sides that a border cuts
+CURVE = 4  # pixels by which a round hole's width changes
+
+
+class BareArea(NamedTuple):
+    """A place between the cloth's edges where no weave shows."""
+
+    box: Box
+    reason: str
+    is_hole: bool  # a hole or an opaque stain, and no fault of the camera
+    share: float  # of the frame
+
+
+def bare_areas(frame: Pixels, survey: Survey, edges: Edges) -> list[BareArea]:
+    """The bare areas of a frame in which the cloth runs down."""
+    on_cloth = _cells_on_cloth(survey, edges)
+    if not on_cloth.any():
+        return []
+    suspect = _suspect_cells(survey, on_cloth)
+    areas = _dead_rows(frame, survey)
+    if not suspect.any():
+        return areas
+    count, numbers, stats, _ = cv2.connectedComponentsWithStats(suspect, connectivity=4)
+    for number in range(1, count):
+        area = _confirm(frame, survey, numbers == number, stats[number, :4].tolist(), on_cloth)
+        if area:
+            areas.append(area)
+    return areas
+
+
+def _cells_on_cloth(survey: Survey, edges: Edges) -> Flags:
+    _, bands, count = survey.cells.shape
+    rows = ((np.arange(bands) + 0.5) * survey.band_height).astype(int)
+    lefts = np.arange(count) * CELL
+    return np.asarray((edges.low[rows, None] <= lefts) & (lefts + CELL <= edges.high[rows, None]))
+
+
+def _suspect_cells(survey: Survey, on_cloth: Flags) -> Pixels:
+    """1 in each large patch of cells that are much smoother or darker than the cloth."""
+    level, texture = survey.cells[LEVEL], survey.cells[ACROSS] + survey.cells[ALONG]
+    ordered = np.sort(texture[on_cloth][::3])
+    usual_texture = ordered[len(ordered) * 4 // 5]
+    is_dark = level < min(DIM, max(BLACK, BARE_SHARE * level[on_cloth].max()))
+    suspect = (texture < BARE_SHARE * usual_texture) | is_dark | (level > WHITE)
+    cells = (suspect & on_cloth).view(np.uint8)
+    return _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
+
+
+def _opened(cells: Pixels, shape: Pixels) -> Pixels:
+    """The cells that some placing of the shape covers while it covers no others."""
+    fits = cv2.erode(cells, shape, anchor=(0, 0), borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    return cv2.dilate(fits, shape, anchor=(shape.shape[1] - 1, shape.shape[0] - 1))
+
+
+def _confirm(
+    frame: Pixels, survey: Survey, cells: Flags, bounds: list[int], on_cloth: Flags
+) -> BareArea | None:
+    """The area of these cells, unless a closer look finds a weave there after all."""
+    left, top, columns, bands = bounds
+    depth = cv2.distanceTransform(np.pad(cells, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
+    rows, lefts = np.nonzero(depth >= min(depth.max(), 2))
+    centres = np.column_stack([(lefts + 0.5) * CELL, (rows + 0.5) * survey.band_height])
+    reason = fault_in(Spectrum.around(frame, centres))
+    if reason is None:
+        return None
+    # A cell on the rim is partly bare, so the box takes in one more on each side.
+    box = (
+        max(left - 1, 0) * CELL,
+        int(max(top - 1, 0) * survey.band_height),
+        survey.width if left + columns + 2 > cells.shape[1] else (left + columns + 1) * CELL,
+        min(round((top + bands + 1) * survey.band_height), survey.height),
+    )
+    level, share = float(np.median(survey.cells[LEVEL][cells])), float(cells.mean())
+    around = cv2.dilate(cells.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+    around &= on_cloth & ~cells
+    shade = float(np.median(survey.cells[LEVEL][around])) if around.any() else level
+    if abs(level - shade) < SAME_SHADE * shade:
+        return BareArea(box, OUT_OF_FOCUS if reason == NO_CLOTH else reason, False, share)
+    reason = NO_CLOTH if reason == OUT_OF_FOCUS else reason
+    hole = _hole_in(frame, box, level, shade, cloth_width=int(on_cloth.sum(1).max()) * CELL)
+    return BareArea(hole or box, reason, hole is not None, share)
+
+
+def _hole_in(frame: Pixels, box: Box, level: float, shade: float, cloth_width: int) -> Box | None:
+    """The exact box of a bare area if it has a hole's shape, and None if it has a blind spot's."""
+    x1, y1, x2, y2 = box
+    grey = to_grey(np.ascontiguousarray(frame[y1:y2, x1:x2]))
+    slack = abs(level - shade) / 2
+    bare = cv2.inRange(grey, np.array(level - slack), np.array(level + slack))
+    bare = cv2.morphologyEx(bare, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))  # drop the yarns
+    outlines, _ = cv2.findContours(bare, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not outlines:
+        return None
+    x, y, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
+    hole = (x1 + x, y1 + y, x1 + x + width, y1 + y + height)
+    at_side = hole[0] == 0 or hole[2] == frame.shape[1]
+    at_ends = (hole[1] == 0) + (hole[3] == frame.shape[0])
+    chords = np.count_nonzero(bare[y : y + height, x : x + width], axis=1)
+    is_round = np.ptp(np.percentile(chords, [10, 90])) >= CURVE
+    is_small = width * height < SMALL_HOLE * frame.shape[0] * frame.shape[1]
+    if width >= cloth_width - CELL:
+        is_hole = False
+    elif not (at_side or at_ends) or (is_small and at_ends < 2):
+        is_hole = True
+    elif is_round:
+        is_hole = width < WIDEST_HOLE * cloth_width and not (at_side and at_ends == 2)
+    else:
+        is_hole = not at_side and width < WIDEST_SQUARE_HOLE * cloth_width
+    return hole if is_hole else None
+
+
+def _dead_rows(frame: Pixels, survey: Survey) -> list[BareArea]:
+    """Runs of rows with nothing in them, such as lines that the camera lost."""
+    steps = survey.row_steps
+    dead = steps < min(DEAD_ROW_STEP, DEAD_ROW_SHARE * steps.max())
+    if not dead.any():
+        return []
+    areas = []
+    for first, stop in np.flatnonzero(np.diff(dead, prepend=False, append=False)).reshape(-1, 2):
+        top, bottom = survey.rows[[first, stop - 1]].tolist()
+        box = (0, max(top - ROW_STEP, 0), survey.width, min(bottom + ROW_STEP + 1, survey.height))
+        share = (stop - first) / len(steps)
+        areas.append(BareArea(box, fault_at(float(frame[top].mean())), False, float(share)))
+    return areas

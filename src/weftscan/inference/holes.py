@@ -1,0 +1,42 @@
+"""Reporting the holes that the checks found, which are too large for a network to see."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from weftscan.imaging import boxes as box_ops
+from weftscan.imaging.arrays import Box, Boxes, Mask, Pixels
+from weftscan.inference.joining import INSIDE_SHARE, SAME_IOU
+from weftscan.inference.result import Detections
+
+RIM = 16  # pixels around a hole in which a detection is of the hole's own outline
+SAME_LEVEL = 8  # grey levels
+
+
+def with_holes(
+    found: Detections, holes: Sequence[Box], unknown: int, threshold: float | None
+) -> Detections:
+    """The detections with each hole among them once, best first.
+
+    A hole is certain, so it scores 1. It takes the class of a detection that saw it whole.
+    """
+    for hole in box_ops.as_boxes(holes)[:, None]:
+        same = box_ops.iou(hole, found.boxes)[0] > SAME_IOU
+        around = hole + np.array([-RIM, -RIM, RIM, RIM])
+        inside = box_ops.intersections(around, found.boxes)[0]
+        on_it = inside >= INSIDE_SHARE * box_ops.areas(found.boxes)
+        names = found[same].above(threshold or 0).labels
+        label = names[:1] if len(names) else np.array([unknown])
+        certain = Detections(hole, np.ones(1, found.scores.dtype), label)
+        found = Detections.concatenate([certain, found[~(same | on_it)]])
+    return found
+
+
+def mark_holes(heat: Mask, pixels: Pixels, holes: Boxes) -> None:
+    """Mark each hole in the heat map: the pixels in its box that are of its grey level."""
+    for hole in holes:
+        window = box_ops.window(hole)
+        grey = pixels[window].mean(2)
+        bare = (abs(grey - np.median(grey)) < SAME_LEVEL).view(np.uint8)
+        heat[window][cv2.medianBlur(bare, 5) > 0] = 255

@@ -1,0 +1,92 @@
+"""A style is one fabric as one camera sees it. A bundle records how each of its styles looked."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.faults import BLACK, WHITE, fault_in
+from weftscan.imaging.look import Look, distances, look_from
+from weftscan.imaging.view import View
+
+MOST_LOOKS = 200  # kept for a style
+SAME_LOOK = 0.07  # two images of one fabric are about this far apart
+
+# Real cloth left out of its style lay within 0.2 of it, and other fabrics 0.3 to 1.5 away.
+LEAST_TOLERANCE = 0.3
+MOST_TOLERANCE = 0.6
+SPREADS_TOLERATED = 2
+
+COLOURED = 0.01  # the least `Spectrum.colourfulness` that compression can't take away
+
+
+class Style(BaseModel):
+    """How a style's images looked, by which others are told to be of it and fit to be judged."""
+
+    images: int  # how many it was made from
+    looks: list[list[float]]  # enough of theirs that each has one nearby
+    tolerance: float  # an image further than this from all of them is not of this style
+    level: float  # the grey level of its darker images
+    is_coloured: bool
+    is_smooth: bool  # its weave doesn't show, so the lack of one is no fault
+    ground_share: float  # the most of a frame's width that was not cloth
+    bare_share: float  # of a frame: the size of its pattern's areas in which no weave shows
+
+    @classmethod
+    def of(cls, images: Iterable[Pixels]) -> Self:
+        """The style of one or more 8-bit images, at full size and with the model's channels."""
+        return cls.of_views([View.of(pixels) for pixels in images])
+
+    @classmethod
+    def of_views(cls, views: Sequence[View]) -> Self:
+        # A few blind frames among the images must not make blindness look familiar.
+        clear = [view for view in views if not fault_in(view.spectrum)]
+        lit = [view for view in views if BLACK <= view.spectrum.level <= WHITE]
+        is_smooth = len(clear) < 0.8 * len(lit)
+        views = (lit if is_smooth else clear) or views
+        looks = np.array([look_from(view.spectrum) for view in views])
+        bare = [max((area.share for area in view.bare), default=0) for view in views]
+        return cls(
+            images=len(views),
+            looks=_spanning(looks).astype(float).round(3).tolist(),
+            tolerance=round(_tolerance(looks), 3),
+            level=round(np.percentile([view.spectrum.level for view in views], 5), 1),
+            is_coloured=min(view.spectrum.colourfulness for view in views) > COLOURED,
+            is_smooth=is_smooth,
+            ground_share=round(max(view.ground_share for view in views), 3),
+            bare_share=round(max(bare), 4) if np.median(bare) > 0 else 0,
+        )
+
+    @cached_property
+    def _table(self) -> Floats:
+        return np.array(self.looks, np.float32)
+
+    def distance(self, look: Look) -> float:
+        """How far a look is from the nearest of this style's."""
+        return float(distances(look[None], self._table).min())
+
+    def resembles(self, other: "Style") -> bool:
+        """Whether most of another style's cloth would pass as this style."""
+        return bool(np.median(distances(other._table, self._table).min(1)) <= self.tolerance)
+
+
+def _spanning(looks: Floats) -> Floats:
+    """A few looks that leave none of the others far away, chosen furthest first."""
+    chosen = [0]
+    gaps = distances(looks[:1], looks)[0]
+    while gaps.max() > SAME_LOOK and len(chosen) < MOST_LOOKS:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, distances(looks[chosen[-1:]], looks)[0])
+    return looks[chosen]
+
+
+def _tolerance(looks: Floats) -> float:
+    """More where the images themselves lie far from their nearest neighbours."""
+    if len(looks) < 2:
+        return MOST_TOLERANCE
+    nearest = np.sort(distances(looks, looks), axis=1)[:, 1]
+    spread = np.percentile(nearest, 95)
+    return float(np.clip(SPREADS_TOLERATED * spread, LEAST_TOLERANCE, MOST_TOLERANCE))
