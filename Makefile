@@ -11,7 +11,7 @@ ENGINE ?= $(if $(shell command -v docker),docker,buildah)
 REPOSITORY ?= weftscan
 # Kubeflow's cache knows an image by its name alone, so each commit gets a name of its own.
 TAG ?= $(shell git describe --always --dirty=-edited-$$(git diff HEAD | git hash-object --stdin | cut -c-7))
-TARGETS ?= cpu cuda mlflow
+TARGETS ?= cpu cuda mlflow line
 
 .PHONY: run test test-slow test-servers test-long test-image lint install pipeline wheels images push
 
@@ -53,6 +53,7 @@ wheels: $(INSTALLED)
 images: $(INSTALLED)
 	rm -f dist/*.whl containers/weights/*.safetensors
 	$(BIN)/python -m build --wheel >/dev/null
+	$(BIN)/python -m build --wheel --outdir dist line >/dev/null
 	$(if $(WEIGHTS),$(BIN)/python containers/fetch_weights.py $(if $(WORKSPACE),"$(WORKSPACE)/params.yaml"))
 	set -e; $(foreach target,$(TARGETS), \
 		$(ENGINE) build $(BUILD_OPTIONS) --file containers/Containerfile --target $(target) \

@@ -1,7 +1,6 @@
 """The commands that list, choose and export registered models."""
 
 import shlex
-from datetime import datetime
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -13,44 +12,43 @@ from weftscan.workspace.layout import Workspace
 
 ReasonOption = Annotated[str, Option("--reason", metavar="TEXT", help="Why, for the record.")]
 NO_REASON = "No reason was given."
+MEASURES = {"val_found_ap": "found AP", "val_map50": "mAP50"}  # shown where a version has them
 
 
 def models(workspace: WorkspaceOption = HERE, as_json: JsonOption = False) -> None:
-    """List the registered versions, the gate's decisions, and who changed the champion."""
+    """List the versions, their styles, the gate's decisions, and who changed the champion."""
     from weftscan.loading.registered import registered_model
 
     with registered_model(Workspace(workspace)) as model:
-        from weftscan.registry.promotion import stored_decision
+        from weftscan.registry.listing import describe_versions  # MLflow is set up by now
 
-        aliases, versions, changes = model.aliases(), model.versions(), model.changes()
-    decisions = {number: stored_decision(version.tags) for number, version in versions.items()}
-    rows: list[dict[str, Any]] = [
-        {
-            "name": version.name,
-            "version": number,
-            "aliases": [alias for alias, holder in aliases.items() if holder == number],
-            "method": version.tags.get("method"),
-            "registered": f"{datetime.fromtimestamp(version.creation_timestamp / 1000):%F %R}",
-            "synthetic": version.tags.get("synthetic") == "true",
-            **{key: float(value) for key, value in version.tags.items() if key.startswith("val_")},
-            "gate": (decision := decisions[number]) and decision.outcome,
-            "reasons": [check.reason for check in decision.checks] if decision else [],
-            "changes": [change.model_dump() for change in changes if change.version == number],
-        }
-        for number, version in versions.items()
-    ]
+        versions, changes = describe_versions(model), model.changes()
     if wants_json(as_json):
-        print_json(rows)
+        print_json(versions)
         return
-    columns = ("version", "aliases", "gate", "method", "registered", "val_map50")
-    shown = (row | {"aliases": ", ".join(row["aliases"])} for row in rows)
-    print_table((model.name, *columns[1:]), ([row.get(c) or "" for c in columns] for row in shown))
+    header = (model.name, "aliases", "gate", "method", "registered", "styles", "validation")
+    print_table(header, map(_table_row, versions))
     if changes:
         print()
         print_table(
             ("champion", "by", "who", "when (UTC)", "why"),
             ((c.version, c.action, c.who, c.when[:16].replace("T", " "), c.why) for c in changes),
         )
+
+
+def _table_row(version: dict[str, Any]) -> tuple[Any, ...]:
+    scores = [f"{title} {version[key]:.2f}" for key, title in MEASURES.items() if key in version]
+    if version["drawn"]:
+        scores.append("(drawn defects)")
+    return (
+        version["version"],
+        ", ".join(version["aliases"]),
+        version["gate"] or "",
+        version["method"] or "",
+        version["registered"],
+        ", ".join(version["styles"]),
+        "\n".join(scores),
+    )
 
 
 def promote(

@@ -18,6 +18,7 @@ from weftscan.registry.registration import cached_bundle
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 CHANGE = "change."  # the start of a tag's key
+STYLES_TAG = "styles"  # their names, as a JSON list
 SCORE_TAGS = ("tianchi", "map10", "map50")
 
 

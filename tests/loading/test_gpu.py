@@ -1,0 +1,77 @@
+"""The choice between PyTorch and the stored graph, with the CPU standing in for a GPU."""
+
+import shutil
+import sys
+
+import pytest
+from bundles import write_untrained_bundle
+from safetensors.torch import load_file, save_file
+
+from weftscan import UserError
+from weftscan.inference.bundle import WEIGHTS, Bundle
+from weftscan.loading import bundles, gpu
+from weftscan.methods.common import devices, torch_runtime
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_untrained_bundle(tmp_path_factory.mktemp("bundle"))
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("compiled")
+
+
+@pytest.fixture
+def runtime_of(monkeypatch, cache):
+    monkeypatch.setattr(bundles, "use_cuda", lambda device: True)
+    monkeypatch.setattr(gpu, "DEVICE", "cpu")
+    return lambda folder: bundles.open_bundle(folder, "cuda", cache=cache).runtime.name.split()[0]
+
+
+def test_a_network_that_computes_what_the_graph_does_is_used(runtime_of, folder):
+    assert runtime_of(folder) == "PyTorch"
+
+
+@pytest.mark.parametrize(
+    ("index", "change", "output"),
+    [
+        (0, lambda boxes: boxes + 1, "candidates"),
+        (1, lambda scores: scores * 1.02, "candidates"),  # by far less than 0.002, on quiet cloth
+        (2, lambda labels: labels + 1, "candidates"),
+        (3, lambda mask: mask * 1.02, "mask"),
+    ],
+    ids=["boxes", "scores", "labels", "mask"],
+)
+def test_source_that_has_changed_any_output_is_not(
+    runtime_of, folder, monkeypatch, capsys, index, change, output
+):
+    network = torch_runtime.load_network(folder)
+    network.register_forward_hook(
+        lambda _, tiles, outputs: (*outputs[:index], change(outputs[index]), *outputs[index + 1 :])
+    )
+    monkeypatch.setattr(torch_runtime, "load_network", lambda folder: network)
+    assert runtime_of(folder) == "OpenVINO"
+    assert f"in its {output}" in capsys.readouterr().err
+
+
+def test_weights_that_no_longer_fit_the_class_leave_it_to_the_graph(runtime_of, folder, tmp_path):
+    older = shutil.copytree(folder, tmp_path / "older")
+    save_file(dict(list(load_file(folder / WEIGHTS).items())[::2]), older / WEIGHTS)
+    assert runtime_of(older) == "OpenVINO"
+
+
+@pytest.mark.parametrize("change", [{"method": "retired"}, {"settings": {"retired": 1}}])
+def test_so_do_a_method_or_settings_that_are_gone(runtime_of, folder, tmp_path, change):
+    older = shutil.copytree(folder, tmp_path / "older")
+    Bundle.load(older).model_copy(update=change).save(older)
+    assert runtime_of(older) == "OpenVINO"
+
+
+def test_a_gpu_host_without_torch_uses_its_cpu(folder, monkeypatch):
+    monkeypatch.setattr(devices, "_has_cuda_driver", lambda: True)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert not devices.use_cuda("auto")
+    with pytest.raises(UserError, match=r"no PyTorch here.*full weftscan package"):
+        bundles.open_bundle(folder, "cuda")
