@@ -1,6 +1,7 @@
 """A registered model's versions and aliases."""
 
 import contextlib
+import json
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from mlflow.entities.model_registry import ModelVersion
 
 from weftscan.common.errors import UserError
 from weftscan.evaluation.scores import Scores
+from weftscan.inference.bundle import Bundle
 from weftscan.inference.identity import has_id
 from weftscan.registry.changes import Change
 from weftscan.registry.lock import create_model, find_model, locked
@@ -18,6 +20,7 @@ from weftscan.registry.registration import cached_bundle
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 CHANGE = "change."  # the start of a tag's key
+BUNDLE_PART = "artifacts/bundle"  # its place in an MLflow model
 STYLES_TAG = "styles"  # their names, as a JSON list
 SCORE_TAGS = ("tianchi", "map10", "map50")
 
@@ -89,6 +92,7 @@ class RegisteredModel:
         tags = {
             "bundle": scores.bundle_id,
             "method": scores.method,
+            STYLES_TAG: json.dumps(list(Bundle.load(model_folder / BUNDLE_PART).styles)),
             "synthetic": str(scores.synthetic).lower(),
         }
         tags |= {
@@ -110,7 +114,7 @@ class RegisteredModel:
         if not folder.exists():
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as draft:
-                fetched = self.download(version, "artifacts/bundle", Path(draft))
+                fetched = self.download(version, BUNDLE_PART, Path(draft))
                 if not has_id(fetched, expected):
                     raise UserError(
                         f"{version.source} is not the model that was registered. Restore it."
