@@ -10,17 +10,20 @@ import numpy as np
 
 from weftscan.imaging.arrays import Floats, Integers, Pixels
 from weftscan.imaging.ground import find_edges
-from weftscan.imaging.spectrum import Spectrum
+from weftscan.imaging.spectrum import RINGS, Spectrum
 
 Look = Floats
 
 CONTRAST_WEIGHT = 0.5  # lamps and lenses change the contrast more than the spectrum's shape
+EXTRA_PEAK_WEIGHT = 0.25  # the same cloth shows more of its weave when it moves more slowly
+PEAKS = slice(RINGS, 2 * RINGS)  # of a look's numbers
 
-MOST_GROUPED = 2000  # looks that decide the groups; the others join the nearest
-SMALLEST_GROUP = 8  # images, and
-SMALLEST_SHARE = 0.005  # of all of them
-LEAST_APART = 0.18  # between the centres of two groups
-LEAST_SEPARATION = 4.0  # of two groups, in their deviations; halves of one even crowd have 3.5
+MOST_GROUPED = 2000  # looks that decide the groups; each other one joins its nearest
+NEIGHBOURS = 15
+LONGEST_LINK = 0.16
+LINKED_SHARE = 0.0075  # of a group's links; with so many to another group, the two are one
+SMALLEST_GROUP = 8
+LEAST_APART = 0.13  # the centres of two groups
 
 
 def look_of(pixels: Pixels) -> Look:
@@ -30,9 +33,10 @@ def look_of(pixels: Pixels) -> Look:
 
 def look_from(spectrum: Spectrum) -> Look:
     amplitudes, peaks = spectrum.rings()
-    contrast, per_ring = amplitudes.mean(), len(amplitudes) ** -0.5
+    grain = amplitudes - peaks
+    contrast, per_ring = grain.mean(), len(grain) ** -0.5
     parts = [
-        per_ring * (amplitudes - contrast),
+        per_ring * (grain - contrast),
         per_ring * peaks,
         [CONTRAST_WEIGHT * contrast],
         spectrum.tint,
@@ -46,11 +50,61 @@ def distances(first: Floats, second: Floats) -> Floats:
     return np.sqrt(squares.clip(0))
 
 
+def departure(look: Look, known: Floats) -> float:
+    """How far a look is from the nearest known one, if a sharper weave counts for little."""
+    change = look - known
+    peaks = change[:, PEAKS]
+    peaks[peaks > 0] *= EXTRA_PEAK_WEIGHT
+    return float(np.linalg.norm(change, axis=1).min())
+
+
 def group_by_look(looks: Sequence[Look]) -> Integers:
-    """A group's number for each look, from 0 for the largest."""
+    """A group's number for each look, from 0 for the largest. It errs towards few groups."""
+    if len(looks) < 2 * SMALLEST_GROUP:
+        return np.zeros(len(looks), int)
     table = np.array(looks)
-    groups = np.full(len(table), -1)
-    while (groups < 0).any():
-        leader = table[(groups < 0).argmax()]
-        groups[(groups < 0) & (distances(leader[None], table)[0] < 0.6)] = groups.max() + 1
-    return np.asarray(np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])
+    sample = np.random.default_rng(0).permutation(table)[:MOST_GROUPED]
+    sampled = _merge_small_and_close(sample, _linked_groups(sample))
+    batches = np.array_split(table, 1 + len(table) // MOST_GROUPED)
+    groups = np.concatenate([sampled[distances(batch, sample).argmin(1)] for batch in batches])
+    rank = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))
+    return np.asarray(rank[groups])
+
+
+def _linked_groups(looks: Floats) -> Integers:
+    """Link each look to its nearest neighbours, and merge groups that share many links."""
+    count, gaps = len(looks), distances(looks, looks)
+    nearest = np.argpartition(gaps, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1]
+    links = np.zeros((count, count), np.float32)
+    np.put_along_axis(links, nearest, 1, axis=1)
+    links = (links + links.T) * (gaps < LONGEST_LINK)
+    groups, sizes = np.arange(count), np.ones(count)
+    unsettled = set(range(count))
+    while unsettled:
+        smallest = min(unsettled, key=sizes.__getitem__)
+        unsettled.remove(smallest)
+        outward = np.where(np.arange(count) == smallest, 0, links[smallest])
+        # Over the other's size too, or a large group would draw in its neighbours' fringes.
+        other = int((outward / np.sqrt(sizes)).argmax())
+        if outward[other] > LINKED_SHARE * links[smallest].sum():
+            links[other] += links[smallest]
+            links[:, other] += links[:, smallest]
+            links[smallest] = links[:, smallest] = 0
+            groups[groups == smallest] = other
+            sizes[other] += sizes[smallest]
+            unsettled.add(other)
+    return groups
+
+
+def _merge_small_and_close(looks: Floats, groups: Integers) -> Integers:
+    """Merge each group that is tiny, or hardly differs from another, into its nearest."""
+    while True:
+        _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        centres = np.array([looks[groups == group].mean(0) for group in range(len(sizes))])
+        gaps = distances(centres, centres)
+        np.fill_diagonal(gaps, np.inf)
+        weak = np.flatnonzero((sizes < SMALLEST_GROUP) | (gaps.min(1) < LEAST_APART))
+        if not len(weak):
+            return groups
+        group = weak[gaps[weak].min(1).argmin()]
+        groups[groups == group] = gaps[group].argmin()

@@ -22,8 +22,11 @@ _TRANSFORM = (_WAVES / np.linalg.norm(_WAVES, axis=1, keepdims=True)).astype(np.
 # Of each bin, in cycles per pixel.
 FREQUENCIES = np.hypot(*np.mgrid[:PATCH, :PATCH]).ravel() / (2 * PATCH)
 RING_LIMITS = np.array([0.035, 0.07, 0.105, 0.14, 0.18, 0.22, 0.265, 0.315, 0.37, 0.44, 0.52, 0.71])
-_RINGS = np.digitize(FREQUENCIES, RING_LIMITS) == np.arange(1, len(RING_LIMITS))[:, None]
-_RING_MEANS = (_RINGS / _RINGS.sum(1, keepdims=True)).astype(np.float32)
+RINGS = len(RING_LIMITS) - 1
+_IN_RING = np.digitize(FREQUENCIES, RING_LIMITS) == 1 + np.arange(RINGS)[:, None]
+_SHARES = np.r_[0.5, np.ones(PATCH - 1)]  # a bin on an axis has no mirror image to stand for
+_WEIGHTS = _IN_RING * np.outer(_SHARES, _SHARES).ravel()
+_RING_MEANS = (_WEIGHTS / _WEIGHTS.sum(1, keepdims=True)).astype(np.float32)
 LEAST_POWER = 0.004**2  # about what rounding to grey levels and compression leave
 _GOLDEN = (math.sqrt(5) - 1) / 2
 

@@ -23,6 +23,7 @@ UNKNOWN_STYLE = "unknown style"
 
 DIMMEST_LAMP = 0.35  # of a style's level
 ZOOMS = (0.25, 0.33, 0.4, 0.5, 0.58, 0.67, 0.75, 0.8, 1.25, 1.33, 1.5, 1.75, 2, 3, 4)
+ZOOMED_DEPARTURE = 0.75
 ZOOMED_SIDE = 400  # pixels of the cloth that are tried at each
 
 # A ruled margin is a blind part of the camera if it is wider than these shares of the frame.
@@ -101,9 +102,8 @@ def examine(
     """Check an 8-bit frame, which must look like one of the styles if any are given."""
     view = View.of(pixels, sideways)
     look = look_from(view.spectrum)
-    gaps = {name: style.distance(look) for name, style in styles.items()}
-    alike = [name for name, gap in gaps.items() if gap <= styles[name].tolerance]
-    name = min(alike, key=gaps.__getitem__, default=None)
+    alike = [name for name, style in styles.items() if style.departure(look) <= 1]
+    name = min(alike, key=lambda name: styles[name].distance(look), default=None)
     style = None if name is None else styles[name]
 
     reason = _fault(view.spectrum, style)
@@ -142,7 +142,7 @@ def _why_unknown(cloth: Pixels, spectrum: Spectrum, styles: list[Style]) -> str:
         size = [max(1, round(length * zoom)) for length in middle.shape[1::-1]]
         zoomed = cv2.resize(middle, size, interpolation=cv2.INTER_AREA)
         look = look_from(Spectrum.of(np.atleast_3d(zoomed)))
-        if any(style.distance(look) <= style.tolerance / 2 for style in styles):
+        if any(style.departure(look) <= ZOOMED_DEPARTURE for style in styles):
             return OTHER_RESOLUTION
     return UNKNOWN_STYLE
 

@@ -9,15 +9,15 @@ from pydantic import BaseModel
 
 from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.imaging.faults import BLACK, WHITE, fault_in
-from weftscan.imaging.look import Look, distances, look_from
+from weftscan.imaging.look import Look, departure, distances, look_from
 from weftscan.imaging.view import View
 
 MOST_LOOKS = 200  # kept for a style
 SAME_LOOK = 0.07  # two images of one fabric are about this far apart
 
 # Real cloth left out of its style lay within 0.2 of it, and other fabrics 0.3 to 1.5 away.
-LEAST_TOLERANCE = 0.3
-MOST_TOLERANCE = 0.6
+LEAST_TOLERANCE = 0.25
+MOST_TOLERANCE = 0.5
 SPREADS_TOLERATED = 2
 
 COLOURED = 0.01  # the least `Spectrum.colourfulness` that compression can't take away
@@ -68,9 +68,13 @@ class Style(BaseModel):
         """How far a look is from the nearest of this style's."""
         return float(distances(look[None], self._table).min())
 
+    def departure(self, look: Look) -> float:
+        """How far a look lies outside this style, where 1 is the most that is tolerated."""
+        return departure(look, self._table) / self.tolerance
+
     def resembles(self, other: "Style") -> bool:
         """Whether most of another style's cloth would pass as this style."""
-        return bool(np.median(distances(other._table, self._table).min(1)) <= self.tolerance)
+        return bool(np.median([self.departure(look) for look in other._table]) <= 1)
 
 
 def _spanning(looks: Floats) -> Floats:
@@ -86,7 +90,7 @@ def _spanning(looks: Floats) -> Floats:
 def _tolerance(looks: Floats) -> float:
     """More where the images themselves lie far from their nearest neighbours."""
     if len(looks) < 2:
-        return MOST_TOLERANCE
+        return LEAST_TOLERANCE
     nearest = np.sort(distances(looks, looks), axis=1)[:, 1]
     spread = np.percentile(nearest, 95)
     return float(np.clip(SPREADS_TOLERATED * spread, LEAST_TOLERANCE, MOST_TOLERANCE))
