@@ -1,49 +1,31 @@
 """The gate, with stand-in models whose blind spots are known."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
-from helpers import stand_in_detector
+from helpers import cloth
+from scoring_helpers import SIDE, defective, good, model, write_dataset
 
-from weftscan.data.dataset import Dataset, DatasetInfo, DatasetWriter, Sample
 from weftscan.evaluation.contest import judge, unseen_by_both
-from weftscan.imaging import images
-from weftscan.imaging.boxes import as_boxes
+from weftscan.inference.styles import Style
 
-# A patch of grey level g scores 0.9 - g / 100, so a threshold picks how faint a model can see.
+# A spot of grey level g scores 0.9 - g / 100, so a threshold picks how faint a model can see.
 ALL, MOST, HALF, JUMPY = 0.605, 0.655, 0.755, 0.3
+FINE, COARSE = 5, 16  # the pitches of two weaves
 
 
-def make_dataset(folder, defective=30, good=20, classes=("dark",), copies=1):
-    writer, records = DatasetWriter(folder), []
-    for number in range(defective + good):
-        for copy in range(copies):
-            pixels = np.full((64, 64, 1), 200, np.uint8)
-            pixels[0, :2, 0] = 100 + number, 100 + copy
-            pixels[20:30, 20:30] = number if number < defective else 50
-            boxes = as_boxes([20, 20, 30, 30] * (number < defective))
-            sample = Sample(pixels, boxes, np.zeros(len(boxes), int))
-            record = writer.add(f"{number}-{copy}", images.encode(pixels), sample)
-            records.append(replace(record, split="test", group=str(number)))
-    info = DatasetInfo(classes=list(classes), channels=1, has_masks=False, synthetic=True)
-    writer.finish(records, info)
-    return Dataset(folder)
+def labelled():
+    return defective(range(30)) + good(20, spot=50)
 
 
-def model(threshold, learnt=10, classes=("dark",)):
-    detector = stand_in_detector()
-    detector.bundle.thresholds.score = threshold
-    detector.bundle.data.trained_on = list(map(str, range(learnt)))
-    detector.bundle.task.classes = list(classes)
-    return detector
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    return write_dataset(tmp_path_factory.mktemp("labelled"), labelled())
 
 
 @pytest.fixture
 def verdict(params):
-    def give(challenger, champion, dataset, measure="f1", **changes):
-        settings = params.registration.gate.model_copy(update={"draws": 200, **changes})
-        return judge(challenger, champion, dataset, measure, 0.5, settings, 0)
+    def give(challenger, champion, dataset, measure="f1", own=(), **changes):
+        settings = params.registration.gate.model_copy(update={"draws": 100, **changes})
+        return judge(challenger, champion, dataset, set(own), measure, 0.5, settings, 0)
 
     return give
 
@@ -52,13 +34,24 @@ def failures(verdict):
     return " ".join(check.reason for check in verdict.checks if not check.passed)
 
 
+def reasons(verdict):
+    return " ".join(check.reason for check in verdict.checks)
+
+
+def knowing(detector, **pitches):
+    for name, pitch in pitches.items():
+        views = (cloth(SIDE, SIDE, seed=seed, pitch=pitch)[..., None] for seed in range(3))
+        detector.bundle.styles[name] = Style.of(views)
+    return detector
+
+
 @pytest.mark.parametrize(
     ("challenger", "champion", "changes", "refusal"),
     [
         ((ALL,), (HALF,), {}, ""),
         ((ALL,), (ALL,), {}, "better in 0% of draws"),
         ((ALL,), (ALL + 0.01,), {}, "where it takes 90%"),  # one more defect: 64% of draws
-        ((ALL,), (ALL + 0.01,), {"confidence": 0.55}, ""),
+        ((ALL,), (ALL + 0.01,), {"confidence": 0.51}, ""),
         ((ALL, 11), (ALL, 10), {}, ""),
         ((ALL, 11), (ALL, 10), {"more_data_suffices": False}, "better in 0%"),
         ((ALL + 0.01, 99), (ALL, 10), {}, "against the champion's 1.000"),
@@ -69,39 +62,123 @@ def failures(verdict):
         ((MOST,), (JUMPY,), {"class_examples": 31}, ""),
     ],
 )
-def test_rules(verdict, tmp_path, challenger, champion, changes, refusal):
-    result = verdict(model(*challenger), model(*champion), make_dataset(tmp_path), **changes)
+def test_rules(verdict, dataset, challenger, champion, changes, refusal):
+    result = verdict(model(*challenger), model(*champion), dataset, **changes)
     assert result.passed == (not refusal), result
     assert refusal in failures(result)
+    assert not result.needs_a_person
 
 
-def test_unknown_false_alarms_do_not_block(verdict, tmp_path):
-    assert verdict(model(JUMPY), model(HALF), make_dataset(tmp_path, good=0)).passed
+def test_without_good_images_the_cloth_around_defects_shows_a_jumpy_model(verdict, tmp_path):
+    dataset = write_dataset(tmp_path, defective(range(30), stray=50))
+    assert verdict(model(ALL), model(HALF), dataset).passed
+    assert "as an estimate: 30 of 30" in failures(verdict(model(JUMPY), model(HALF), dataset))
 
 
-def test_too_little_evidence_keeps_the_champion(verdict, tmp_path):
-    copies_of_four = make_dataset(tmp_path / "a", defective=4, copies=5)
+def test_too_little_evidence_keeps_the_champion(verdict, dataset, tmp_path):
+    copies = [copy for group in "abcd" for copy in defective([0] * 5, group=group)]
+    copies_of_four = write_dataset(tmp_path, copies)
     assert "Too little" in failures(verdict(model(ALL), model(0.95), copies_of_four))
-    no_masks = make_dataset(tmp_path / "b")
-    assert "Too little" in failures(verdict(model(ALL), model(HALF), no_masks, "mean_dice"))
+    assert "Too little" in failures(verdict(model(ALL), model(HALF), dataset, "mean_dice"))
 
 
 def test_a_group_is_left_out_if_either_model_saw_any_of_it(tmp_path):
-    dataset, first, second = make_dataset(tmp_path, 2, 1, copies=2), model(ALL), model(ALL)
+    dataset = write_dataset(tmp_path, [copy for group in "abc" for copy in good(2, group=group)])
+    first, second = model(ALL), model(ALL)
     first.bundle.data.trained_on = [dataset.records[0].sha256[:16]]
     second.bundle.data.calibrated_on = [dataset.records[5].sha256[:16]]
-    assert [r.name for r in unseen_by_both(dataset, first.bundle, second.bundle)] == ["1-0", "1-1"]
+    assert [r.name for r in unseen_by_both(dataset, first.bundle, second.bundle)] == ["2", "3"]
 
 
 def test_renaming_a_class_does_not_let_a_worse_model_win(verdict, tmp_path):
-    dataset = make_dataset(tmp_path, classes=["破洞"])
+    dataset = write_dataset(tmp_path, labelled(), ["破洞"])
     worse = verdict(model(HALF, classes=["破洞"]), model(ALL), dataset)
     assert "破洞 from 30 to 15" in failures(worse)
-    assert "new: 破洞; gone: dark" in worse.checks[1].reason
+    assert "new: 破洞; gone: dark" in reasons(worse)
     assert verdict(model(ALL, classes=["破洞"]), model(HALF), dataset).passed
 
 
 def test_classes_are_matched_by_name_and_not_by_number(verdict, tmp_path):
-    dataset = make_dataset(tmp_path, classes=["dark", "other"])
+    dataset = write_dataset(tmp_path, labelled(), ["dark", "other"])
     misnames = model(ALL, classes=["other", "dark"])
     assert verdict(model(HALF, classes=["dark", "other"]), misnames, dataset).passed
+
+
+@pytest.mark.parametrize(
+    ("kept", "gone", "waits"),
+    [(0, 27, True), (0, 2, True), (20, 20, True), (40, 0, False), (40, 8, False), (6, 3, False)],
+)
+def test_it_waits_for_a_person_if_the_champions_test_images_are_gone(
+    verdict, dataset, kept, gone, waits
+):
+    own = [record.sha256 for record in dataset.records[:kept]] + list(map(str, range(gone)))
+    result = verdict(model(ALL), model(HALF), dataset, own=own)
+    assert (result.needs_a_person, result.passed) == (waits, not waits)
+    assert (
+        f"{gone} of the champion's {kept + gone} test images are gone" in reasons(result)
+    ) == waits
+
+
+def test_new_data_cannot_hide_a_loss_on_the_champions_own_test_images(verdict, tmp_path):
+    dataset = write_dataset(tmp_path, defective([28] * 5) + defective([0] * 60) + good(30, spot=28))
+    own = [record.sha256 for record in dataset.records[:5]]
+    assert verdict(model(MOST), model(ALL), dataset).passed
+    refusal = failures(verdict(model(MOST), model(ALL), dataset, own=own))
+    assert refusal == "On the champion's own test images, defects found fell from 5 to 0 of 5."
+
+
+@pytest.mark.parametrize(
+    ("lost", "refusal"), [(2, ""), (6, "twill, defects found fell from 8 to 2")]
+)
+def test_no_style_may_get_worse_by_more_than_noise(verdict, tmp_path, lost, refusal):
+    twill = defective([28] * lost + [0] * (8 - lost), style="twill")
+    plain = defective([0] * 60, style="plain") + good(30, spot=28, style="plain")
+    result = verdict(model(MOST), model(ALL), write_dataset(tmp_path, twill + plain))
+    assert result.passed == (not refusal), result
+    assert refusal in failures(result)
+
+
+def test_one_styles_false_alarms_cannot_hide_among_the_others_good_images(verdict, tmp_path):
+    pictures = defective(range(30)) + good(110) + good(5, spot=28, style="twill")
+    refusal = failures(verdict(model(ALL), model(HALF), write_dataset(tmp_path, pictures)))
+    assert refusal == "On the style twill, good images flagged rose from 0 to 5 of 5."
+
+
+def test_styles_go_by_look_so_a_new_one_is_a_gain_and_a_lost_one_a_loss(verdict, tmp_path):
+    fine = defective([0] * 6, pitch=FINE, style="a")
+    dataset = write_dataset(tmp_path, fine + good(3, pitch=COARSE, style="b"))
+    both, one = knowing(model(ALL), a=FINE, b=COARSE), knowing(model(ALL), b=FINE)
+    gain = verdict(both, one, dataset, "found_ap")
+    assert gain.passed
+    assert "having learnt the style b" in reasons(gain)
+    loss = failures(verdict(one, both, dataset, "found_ap"))
+    assert "doesn't know these styles of the champion: b." in loss
+    assert "On the style b, it can't judge" in loss
+
+
+def test_cloth_that_a_model_cannot_judge_is_no_defect_found(verdict, dataset):
+    blind = knowing(model(ALL, learnt=99), other=COARSE)
+    refusal = failures(verdict(blind, model(HALF), dataset, "found_ap"))
+    assert "dark from 15 to 0 of 30" in refusal
+    assert "Good images flagged: 20 of 20" in refusal
+
+
+def test_drawn_defects_stand_in_while_real_ones_are_too_few(verdict, tmp_path):
+    drawn = defective(range(30), "outlined", drawn=True)
+    dataset = write_dataset(tmp_path, drawn + defective([0], "defective") + good(10), classes=[])
+    better = verdict(model(ALL, 11, []), model(HALF, 10, []), dataset, "tianchi")
+    assert better.passed
+    assert "30 groups of test images with drawn defects" in reasons(better)
+    assert "found_ap on drawn defects" in reasons(better)
+    worse = verdict(model(HALF, 11, []), model(ALL, 10, []), dataset, "tianchi")
+    assert "drawn defects from 30 to 15 of 30" in failures(worse)
+
+
+@pytest.mark.parametrize(("presumed", "flagged", "passes"), [(1, 4, 1), (0, 4, 0), (1, 30, 0)])
+def test_a_few_flagged_images_pass_if_they_are_only_presumed_good(
+    verdict, tmp_path, presumed, flagged, passes
+):
+    mostly_good = good(flagged, spot=27, presumed=bool(presumed))
+    mostly_good += good(40 - flagged, presumed=bool(presumed))
+    dataset = write_dataset(tmp_path, defective([0] * 5 + [29] * 20) + mostly_good)
+    assert verdict(model(ALL), model(HALF), dataset).passed == passes

@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from weftscan import UserError
-from weftscan.evaluation.gate import Check, Verdict
+from weftscan.evaluation.verdict import Check, Verdict
 from weftscan.registry import lock
 from weftscan.registry.promotion import challenge, promote, roll_back
 from weftscan.registry.store import Store
@@ -76,6 +76,13 @@ def test_promotion_can_wait_for_a_person(model):
     promote(model, "challenger", "Looked at it")
     assert model.aliases() == {"champion": 1}
     assert model.changes()[0].why == "Looked at it"
+
+
+def test_a_version_that_the_gate_cannot_judge_waits_though_promotion_is_automatic(model):
+    enter(model, 1)
+    verdict = Verdict(checks=[Check(passed=False, needs_a_person=True, reason="Gone.")])
+    assert challenge(model, 2, lambda _: verdict, "terms", automatic=True).outcome == "waiting"
+    assert model.aliases() == {"champion": 1, "challenger": 2}
 
 
 def test_rollbacks_retrace_the_line_of_champions(model):

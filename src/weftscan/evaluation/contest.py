@@ -1,16 +1,18 @@
-"""Two models on the same test images, which neither has seen, ready for the gate's checks."""
+"""Running two models on the test images that neither has seen, and putting them to the gate."""
 
-from dataclasses import replace
+from collections.abc import Set
 
-import numpy as np
-
-from weftscan.data.dataset import Dataset, Record
+from weftscan.data.dataset import UNKNOWN, Dataset, Record
 from weftscan.evaluation import gate
-from weftscan.evaluation.gate import Check, Contender, Verdict
-from weftscan.evaluation.matching import ImageResult, confusion
+from weftscan.evaluation.gate import Contender
+from weftscan.evaluation.good_cloth import suspects
+from weftscan.evaluation.matching import confusion
 from weftscan.evaluation.measures import Scorer
 from weftscan.evaluation.predictions import SplitPredictions
+from weftscan.evaluation.regressions import Showing, new_styles, no_part_is_worse
+from weftscan.evaluation.results import ImageResult, as_one_class, has_drawn, real_or_drawn
 from weftscan.evaluation.settings import GateSettings
+from weftscan.evaluation.verdict import Check, Verdict
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
 
@@ -19,77 +21,86 @@ def judge(
     challenger: Detector,
     champion: Detector,
     dataset: Dataset,
+    champions_tests: Set[str],
     measure: str,
     match_iou: float,
     settings: GateSettings,
     seed: int,
 ) -> Verdict:
-    """`dataset` is the challenger's."""
+    """Check a challenger, which was trained on `dataset`, against the champion.
+
+    `champions_tests` are the SHA-256 of the test images in the champion's own data set.
+    """
     records = unseen_by_both(dataset, challenger.bundle, champion.bundle)
-    evidence = gate.enough_evidence(len({r.group for r in records if not r.is_good}), settings)
+    new, old = (_show(detector, dataset, records) for detector in (challenger, champion))
+    contested = real_or_drawn(new.results, settings.fewest_defective)
+    evidence = gate.enough_evidence(contested, settings)
+    checks = [gate.covers_the_champion(champions_tests, dataset), evidence]
+    if champion.bundle.styles:
+        checks.append(gate.keeps_styles(challenger.bundle.styles, champion.bundle.styles))
     if not evidence.passed:
-        return Verdict(checks=[evidence])
+        return Verdict(checks=checks)
 
     ours, theirs = dataset.info.classes, champion.bundle.task.classes
-    common = set(ours) & set(theirs)
-    outcomes, new = _contend(challenger, dataset, records, common, set(theirs), match_iou)
-    _, old = _contend(champion, dataset, records, common, set(theirs), match_iou)
-    checks = [
-        evidence,
-        gate.scores_better(new, old, outcomes, measure, settings, seed),
-        gate.within_budget(new.scorer.rates()["good_flagged"], settings),
-        gate.keeps_recall(new, old, settings),
-    ]
     if set(ours) != set(theirs):
-        checks.insert(1, _explain_classes(ours, theirs))
+        checks.append(_explain_classes(ours, theirs))
+    scored = _without_suspects(contested, new, old)
+    first, second = (
+        _contender(showing.on(scored), detector.bundle, dataset, set(theirs), match_iou)
+        for showing, detector in ((new, challenger), (old, champion))
+    )
+    measure = "found_ap" if has_drawn(scored) else measure
+    checks += [
+        gate.scores_better(first, second, scored, measure, new_styles(new, old), settings, seed),
+        gate.within_budget(new.results, new.threshold, settings),
+        gate.keeps_recall(first, second, settings),
+    ]
+    if by_part := no_part_is_worse(new, old, champions_tests, settings):
+        checks.append(by_part)
     return Verdict(checks=checks)
 
 
 def unseen_by_both(dataset: Dataset, *bundles: Bundle) -> list[Record]:
+    """The test images in whose groups no bundle was trained or calibrated on anything."""
     seen = {sha for b in bundles for sha in (*b.data.trained_on, *b.data.calibrated_on)}
     spoilt = {record.group for record in dataset.records if record.sha256[:16] in seen}
     spoilt |= {group for sha, group in dataset.info.twins.items() if sha in seen}
     return [record for record in dataset.split("test") if record.group not in spoilt]
 
 
-def _contend(
-    detector: Detector,
-    dataset: Dataset,
-    records: list[Record],
-    common: set[str],
-    champions_classes: set[str],
-    match_iou: float,
-) -> tuple[list[ImageResult], Contender]:
-    classes, bundle = dataset.info.classes, detector.bundle
-    assert bundle.thresholds is not None
-    threshold = bundle.thresholds.score
-    inspection = SplitPredictions(detector, dataset, records)
-    pixels = inspection.count_pixels(bundle.thresholds)
-    # A class that the data no longer has goes in an extra column.
-    by_name = np.array(
-        [classes.index(name) if name in classes else len(classes) for name in bundle.task.classes]
-    )
-    named = [
-        ImageResult(o.record, replace(o.found, labels=by_name[o.found.labels]))
-        for o in inspection.outcomes
-    ]
-    counts = confusion(named, len(classes) + 1, threshold, match_iou)
-    recalls = {
-        name: (int(row[label] if name in common else row[:-1].sum()), int(row.sum()))
-        for label, (name, row) in enumerate(zip(classes, counts, strict=False))
-    }
+def _show(detector: Detector, dataset: Dataset, records: list[Record]) -> Showing:
+    thresholds = detector.bundle.thresholds
+    assert thresholds is not None
+    results = SplitPredictions(detector, dataset, records).with_pixels(thresholds)
+    return Showing(results, thresholds.score)
+
+
+def _without_suspects(results: list[ImageResult], *showings: Showing) -> list[ImageResult]:
+    """Leave out the presumed images that a model flags most surely, as it may well be right."""
+    left_out = set()
+    for showing in showings:
+        presumed = [r.good_cloth for r in showing.results if r.record.presumed and r.good_cloth]
+        left_out |= {piece.record.name for piece in suspects(presumed, showing.threshold)}
+    return [result for result in results if result.record.name not in left_out]
+
+
+def _contender(
+    showing: Showing, bundle: Bundle, dataset: Dataset, champions_classes: set[str], iou: float
+) -> Contender:
+    results, labels = showing.results, dataset.info.labels
+    counts = confusion(results, labels, showing.threshold)[:-1]
+    if has_drawn(results):
+        recalls = {"drawn defects": (int(counts[:, :-1].sum()), int(counts.sum()))}
+    else:
+        recalls = {
+            name: (int(row[label] if name in champions_classes else row[:-1].sum()), int(row.sum()))
+            for label, (name, row) in enumerate(zip(labels, counts, strict=True))
+        }
     # A renamed class must not cost the champion its score, or any model would beat it.
-    scored = named if set(classes) == champions_classes else list(map(_as_one_class, named))
-    scorer = Scorer(scored, len(classes), threshold, match_iou, pixels)
-    return scored, Contender(scorer, recalls, len(bundle.data.trained_on))
-
-
-def _as_one_class(outcome: ImageResult) -> ImageResult:
-    record, found = outcome.record, outcome.found
-    return ImageResult(
-        replace(record, labels=np.zeros_like(record.labels)),
-        replace(found, labels=np.zeros_like(found.labels)),
-    )
+    if set(dataset.info.classes) != champions_classes:
+        results = [as_one_class(result, labels.index(UNKNOWN)) for result in results]
+    scorer = Scorer(results, labels, showing.threshold, iou)
+    return Contender(scorer, recalls, len(bundle.data.trained_on))
 
 
 def _explain_classes(now: list[str], before: list[str]) -> Check:

@@ -15,6 +15,8 @@ REPORT = "report.html"
 
 @dataclass(frozen=True)
 class EvaluatedMethod:
+    """The folder that `evaluate` wrote for one method."""
+
     folder: Path
     scores: Scores
     bundle: Bundle
@@ -25,17 +27,22 @@ class EvaluatedMethod:
 
 
 class Standing(BaseModel):
+    """One method's line on the leaderboard."""
+
     method: str
     bundle_id: str
     value: float | None  # of the measure, on validation
 
 
 class Leaderboard(Stored):
+    """The methods in the order of one measure on validation."""
+
     FILE = "leaderboard.json"
     MADE_BY = "compare"
 
     measure: str
     synthetic: bool
+    drawn: bool = False  # the measure was taken on drawn defects
     standings: list[Standing]  # best first
 
     @property

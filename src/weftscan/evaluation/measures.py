@@ -1,108 +1,82 @@
-"""Every measure of a split. docs/measures.md defines them."""
+"""The measures of a set of images, under any weighting of them. docs/measures.md defines them."""
 
 import numpy as np
-from sklearn.metrics import roc_curve
 
 from weftscan.evaluation import ranking as rows
-from weftscan.evaluation.matching import ImageResult, confusion
-from weftscan.evaluation.pixels import PixelCounts, PixelScorer
-from weftscan.evaluation.ranking import RECALL_POINTS, Ranking, at_recall_points, rank
-from weftscan.evaluation.rates import TAILS, Rate, ratio
-from weftscan.evaluation.scores import Curve, Measures, SplitScores
-from weftscan.evaluation.settings import EvaluateSettings
+from weftscan.evaluation.pixels import PixelScorer
+from weftscan.evaluation.ranking import Ranking, rank_by_class, rank_by_touch
+from weftscan.evaluation.rates import ratio
+from weftscan.evaluation.results import ImageResult
+from weftscan.evaluation.scores import Measures
 from weftscan.imaging.arrays import Floats
 
-HEADLINE = ("tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice")
+BOX_MEASURES = ("tianchi", "map10", "map50", "map50_95", "precision", "recall", "f1")
 
 
 class Scorer:
-    """A split's outcomes at one threshold, ready to be measured under any weighting of images."""
+    """Measures results at one threshold. Each measure uses the images that can inform it."""
 
     def __init__(
-        self,
-        outcomes: list[ImageResult],
-        classes: int,
-        threshold: float,
-        match_iou: float,
-        pixels: list[PixelCounts] | None = None,
+        self, results: list[ImageResult], labels: list[str], threshold: float, match_iou: float
     ) -> None:
-        self.rankings = rank(outcomes, classes, match_iou)
         self.threshold = threshold
-        self.pixels = PixelScorer(pixels) if pixels else None
-        self.tops = np.array([outcome.found.top_score for outcome in outcomes])
-        self.good = np.array([outcome.record.is_good for outcome in outcomes])
-        self.detections = np.array([len(outcome.found.above(threshold)) for outcome in outcomes])
-        self.flagged = self.detections > 0
-        self.megapixels = np.array([o.record.width * o.record.height / 1e6 for o in outcomes])
+        self.by_class = rank_by_class(results, labels, match_iou)
+        self.by_touch = rank_by_touch(results)
+        self.good = np.array([result.record.is_good for result in results])
+        self.flagged = np.array([result.is_flagged(threshold) for result in results])
+        self._located = np.array([result.record.is_located for result in results])
+        self._judged = np.array([result.problem is None for result in results])
+        # An image that could not be judged ranks as badly as it can, whether it is good or not.
+        tops = np.array([result.found.top_score for result in results])
+        self.image_scores = np.where(self._judged, tops, np.where(self.good, 2.0, -1.0))
 
-    def measures(self, weights: Floats) -> Measures:
+        self._has_pixels = np.array([result.pixels is not None for result in results])
+        counts = [result.pixels for result in results if result.pixels is not None]
+        self.pixels = PixelScorer(counts) if (self._has_pixels & ~self.good).any() else None
+
+    def measures(self, weights: Floats | None = None) -> Measures:
+        """Every measure, with each image counted as often as its weight says, or once."""
+        weights = np.ones(len(self.good)) if weights is None else weights
         good, defective = weights * self.good, weights * ~self.good
-        accuracy = float(weights @ (self.flagged != self.good) / weights.sum())
-        present = [r.average_precision(weights) for r in self.rankings if r.defects @ weights]
-        mean_ap = np.mean(present, axis=0) if present else None
-        counts = np.sum([r.counts(weights, self.threshold) for r in self.rankings], axis=0)
-        tianchi = (
-            None if mean_ap is None else 0.2 * accuracy + 0.8 * mean_ap[rows.AT_TIANCHI].mean()
-        )
+        accuracy = float(weights @ (self._judged & (self.flagged != self.good)) / weights.sum())
         return {
-            "tianchi": tianchi,
-            **{f"m{name}": value for name, value in _named_aps(mean_ap).items()},
-            **_precision_recall(counts),
+            **self._finding_measures(weights),
+            **self._box_measures(weights, accuracy),
             "image_accuracy": accuracy,
             "image_recall": ratio(defective @ self.flagged, defective.sum()),
-            "image_auroc": _auroc(self.tops, good, defective),
-            "good_flagged": ratio(good @ self.flagged, good.sum()),
-            "false_per_megapixel": ratio(good @ self.detections, good @ self.megapixels),
-            **(self.pixels.measures(weights) if self.pixels else {}),
+            "image_auroc": _auroc(self.image_scores, good, defective),
+            **(self.pixels.measures(weights[self._has_pixels]) if self.pixels else {}),
         }
 
-    def class_measures(self, ranking: Ranking) -> Measures:
-        weights = np.ones(len(self.tops))
+    def class_measures(self, label: int) -> Measures:
+        """The measures of one class's boxes."""
+        ranking, weights = self.by_class[label], np.ones(len(self.good))
         named = np.isin(np.arange(len(weights)), ranking.images[ranking.scores >= self.threshold])
+        is_right = (named == (ranking.defects > 0))[self._located]
         return {
-            "defects": int(ranking.defects.sum()),
             **_precision_recall(ranking.counts(weights, self.threshold)),
-            "accuracy": float((named == (ranking.defects > 0)).mean()),
-            **_named_aps(ranking.average_precision(weights) if ranking.defects.any() else None),
+            "accuracy": ratio(is_right.sum(), len(is_right)),
+            **_named_aps(_mean_ap([ranking], weights)),
         }
 
-    def rates(self) -> dict[str, Rate | None]:
-        defective = ~self.good
-        rates = {
-            "defective_flagged": Rate.of(self.flagged[defective].sum(), defective.sum()),
-            "good_flagged": Rate.of(self.flagged[self.good].sum(), self.good.sum()),
+    def _finding_measures(self, weights: Floats) -> Measures:
+        found, _, defects = self.by_touch.counts(weights, self.threshold)
+        average = _mean_ap([self.by_touch], weights)
+        return {
+            "found": ratio(found, defects),
+            "found_ap": None if average is None else float(average[0]),
         }
-        if self.pixels:
-            rates["defective_found"] = Rate.of(self.pixels.touched, defective.sum())
-        return rates
 
-
-def score_split(
-    outcomes: list[ImageResult],
-    classes: list[str],
-    threshold: float,
-    pixels: list[PixelCounts] | None,
-    settings: EvaluateSettings,
-    seed: int,
-) -> SplitScores:
-    scorer = Scorer(outcomes, len(classes), threshold, settings.match_iou, pixels)
-    by_name = dict(zip(classes, scorer.rankings, strict=True))
-    groups = [outcome.record.group for outcome in outcomes]
-    draws = [scorer.measures(w) for w in resample(groups, settings.bootstrap_draws, seed)]
-    drawn = {name: [v for draw in draws if (v := draw.get(name)) is not None] for name in HEADLINE}
-    return SplitScores(
-        images=len(outcomes),
-        measures=scorer.measures(np.ones(len(outcomes))),
-        intervals={
-            name: tuple(np.quantile(values, TAILS)) for name, values in drawn.items() if values
-        },
-        rates=scorer.rates(),
-        per_class={name: scorer.class_measures(ranking) for name, ranking in by_name.items()},
-        confusion=confusion(outcomes, len(classes), threshold, settings.match_iou).tolist(),
-        precision_recall={name: _pr_curve(r) for name, r in by_name.items() if r.defects.any()},
-        roc=_roc(scorer),
-        pixel_curves=scorer.pixels.curves() if scorer.pixels else {},
-    )
+    def _box_measures(self, weights: Floats, image_accuracy: float) -> Measures:
+        mean_ap = _mean_ap(self.by_class, weights)
+        if mean_ap is None:
+            return dict.fromkeys(BOX_MEASURES)
+        counts = np.sum([r.counts(weights, self.threshold) for r in self.by_class], axis=0)
+        return {
+            "tianchi": 0.2 * image_accuracy + 0.8 * mean_ap[rows.AT_TIANCHI].mean(),
+            **{f"m{name}": value for name, value in _named_aps(mean_ap).items()},
+            **_precision_recall(counts),
+        }
 
 
 def resample(groups: list[str], draws: int, seed: int) -> Floats:
@@ -111,6 +85,12 @@ def resample(groups: list[str], draws: int, seed: int) -> Floats:
     odds = np.full(len(names), 1 / len(names))
     counts = np.random.default_rng(seed).multinomial(len(names), odds, draws)
     return counts[:, membership].astype(float)
+
+
+def _mean_ap(rankings: list[Ranking], weights: Floats) -> Floats | None:
+    """AP by each criterion, averaged over the rankings that have defects."""
+    present = [r.average_precision(weights) for r in rankings if r.defects @ weights]
+    return np.mean(present, axis=0) if present else None
 
 
 def _named_aps(values: Floats | None) -> Measures:
@@ -138,16 +118,3 @@ def _auroc(scores: Floats, good: Floats, defective: Floats) -> float | None:
     level = np.unique(scores, return_inverse=True)[1]
     good_at, defective_at = np.bincount(level, good), np.bincount(level, defective)
     return ratio(defective_at @ (np.cumsum(good_at) - good_at / 2), good.sum() * defective.sum())
-
-
-def _pr_curve(ranking: Ranking) -> Curve:
-    recall, precision = ranking.curves(np.ones(len(ranking.defects)))
-    values = at_recall_points(recall[rows.AT_50], precision[rows.AT_50])
-    return [(x, y) for x, y in np.c_[RECALL_POINTS, values].round(4).tolist()]
-
-
-def _roc(scorer: Scorer) -> Curve:
-    if scorer.good.all() or not scorer.good.any():
-        return []
-    good_flagged, defective_flagged, _ = roc_curve(~scorer.good, scorer.tops)
-    return [(x, y) for x, y in np.c_[good_flagged, defective_flagged].round(4).tolist()]

@@ -1,40 +1,48 @@
-"""The errors that are most worth a look."""
+"""The places that are most worth a look: misses, false alarms and suspects."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from weftscan.evaluation.matching import ImageResult
+from weftscan.evaluation.matching import false_alarms, match_defects
+from weftscan.evaluation.results import ImageResult
 from weftscan.imaging.arrays import Floats
-from weftscan.imaging.boxes import areas, intersections
+from weftscan.imaging.boxes import areas
 
 
-class Mistake(NamedTuple):
-    outcome: ImageResult
+class Place(NamedTuple):
+    """A box in an image, with the label and score to show beside it."""
+
+    result: ImageResult
     box: Floats
     label: int
     score: float
 
 
-def worst_misses(outcomes: list[ImageResult], threshold: float) -> list[Mistake]:
+def worst_misses(results: list[ImageResult], labels: list[str], threshold: float) -> list[Place]:
     """Defects that no reported box touches: the least suspected first, then the largest."""
-    misses = []
-    for outcome in outcomes:
-        record, found = outcome.record, outcome.found
-        touching = intersections(record.boxes, found.boxes) > 0
-        best = (touching * found.scores).max(1, initial=0)
-        for index in np.flatnonzero(best < threshold):
-            misses.append(Mistake(outcome, record.boxes[index], record.labels[index], best[index]))
+    misses = [
+        Place(match.result, match.box, match.label, match.score)
+        for match in match_defects(results, labels, threshold)
+        if match.called is None
+    ]
     return sorted(misses, key=lambda miss: (miss.score, -areas(miss.box[None])[0]))
 
 
-def worst_false_alarms(outcomes: list[ImageResult], threshold: float) -> list[Mistake]:
+def worst_false_alarms(results: list[ImageResult], threshold: float) -> list[Place]:
     """Reported boxes that touch no defect, the most confident first."""
-    alarms = []
-    for outcome in outcomes:
-        found = outcome.found.above(threshold)
-        false = found[~intersections(found.boxes, outcome.record.boxes).any(1)]
-        alarms += [
-            Mistake(outcome, *a) for a in zip(false.boxes, false.labels, false.scores, strict=True)
-        ]
+    alarms = [
+        Place(result, box, label, score)
+        for result in results
+        for box, score, label in false_alarms(result, threshold)
+    ]
     return sorted(alarms, key=lambda alarm: -alarm.score)
+
+
+def likeliest_suspects(results: list[ImageResult]) -> list[Place]:
+    """The best candidate of each image that is only presumed good, the most confident first."""
+    best = [
+        Place(result, box, label, score)
+        for result in results
+        if result.record.presumed and result.record.is_good
+        for box, score, label in result.found[:1]
+    ]
+    return sorted(best, key=lambda suspect: -suspect.score)

@@ -1,4 +1,4 @@
-"""Measures of predicted masks against drawn ones, WNet's among them."""
+"""Measures of predicted masks against true ones, WNet's among them."""
 
 from typing import NamedTuple
 
@@ -14,14 +14,14 @@ LEVELS = 256
 
 
 def dice(predicted: Mask, labelled: Mask) -> float:
-    shared = np.count_nonzero(np.logical_and(predicted, labelled))
-    return (
-        ratio(2 * int(shared), int(np.count_nonzero(predicted) + np.count_nonzero(labelled))) or 0
-    )
+    """Twice the area that two masks share, over the sum of their areas."""
+    shared = int(np.count_nonzero(np.logical_and(predicted, labelled)))
+    total = int(np.count_nonzero(predicted) + np.count_nonzero(labelled))
+    return ratio(2 * shared, total) or 0
 
 
 class PixelCounts(NamedTuple):
-    """One image."""
+    """The pixels of one image's predicted mask, of its true mask, and of both."""
 
     shared: int
     predicted: int
@@ -41,7 +41,7 @@ class PixelCounts(NamedTuple):
 
 
 class PixelScorer:
-    """A split. Measures pool its pixels, except mean Dice: over defective images, misses too."""
+    """Measures a split's masks. All pool its pixels but mean Dice, which averages its images."""
 
     def __init__(self, counts: list[PixelCounts]) -> None:
         self._masks = np.array([count[:3] for count in counts], float)
@@ -52,6 +52,7 @@ class PixelScorer:
         self._pixels = heat.sum((1, 2))
         self._heat = heat.sum(0)
         self.touched = int(np.count_nonzero(self._masks[:, 0]))
+        self.defective = int(np.count_nonzero(self._masks[:, 2]))
 
     def measures(self, weights: Floats) -> Measures:
         shared, predicted, labelled = weights @ self._masks

@@ -1,4 +1,4 @@
-"""Shares that admit how little they rest on."""
+"""Ratios, and rates with their confidence intervals."""
 
 from pydantic import BaseModel
 from scipy.special import betaincinv
@@ -10,7 +10,7 @@ TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
 def ratio(part: float | Floats, whole: float) -> float | None:
-    """Unknown, not 0, where there was nothing to measure."""
+    """The quotient, or None where there was nothing to measure."""
     return float(part / whole) if whole else None
 
 

@@ -2,10 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-    PositiveInt,
-)
+from pydantic import Field, PositiveInt
 
 from weftscan.common.settings import Section, Share
 
@@ -18,7 +15,16 @@ class EvaluateSettings(Section):
 
 class CompareSettings(Section):
     measure: Literal[
-        "tianchi", "map10", "map50", "map50_95", "f1", "image_auroc", "mean_dice", "zju"
+        "auto",
+        "found_ap",
+        "tianchi",
+        "map10",
+        "map50",
+        "map50_95",
+        "f1",
+        "image_auroc",
+        "mean_dice",
+        "zju",
     ]
 
 

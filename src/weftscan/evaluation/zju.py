@@ -15,6 +15,8 @@ GRID = 128  # an image is defective if a region exceeds one cell of a grid this 
 
 
 class RegionCounts(NamedTuple):
+    """One image's predicted and labelled regions, and its verdict, by the benchmark's rules."""
+
     right: int = 0
     predicted: int = 0
     found: int = 0
@@ -51,7 +53,7 @@ def count_regions(predicted: Mask, labelled: Mask) -> RegionCounts:
 
 
 def measures(pixel_f1: float | None, counts: Floats) -> Measures:
-    """`counts` is the sum of the images' `RegionCounts`."""
+    """The score and its parts, from the sum of the images' `RegionCounts`."""
     right, predicted, found, labelled, rightly_called, called, defective = counts
     if pixel_f1 is None or not labelled:
         return dict.fromkeys(("region_f1", "sample_f1", "zju"))

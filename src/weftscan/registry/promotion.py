@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import BaseModel
 
 from weftscan.common.errors import UserError
-from weftscan.evaluation.gate import Check, Verdict
+from weftscan.evaluation.verdict import Check, Verdict
 from weftscan.registry.changes import Change, succession
 from weftscan.registry.lock import locked
 from weftscan.registry.versions import CHALLENGER, CHAMPION, RegisteredModel
@@ -14,12 +14,15 @@ DECISION_TAG, TERMS_TAG = "gate.decision", "gate.terms"
 
 
 class Decision(BaseModel):
+    """What the gate did with a version, as its tag stores it."""
+
     outcome: str  # promoted, waiting or refused
     against: int | None  # the champion of that time
     checks: list[Check]
 
 
 def stored_decision(tags: dict[str, str]) -> Decision | None:
+    """The gate's decision in a version's tags, if it has made one."""
     return Decision.model_validate_json(tags[DECISION_TAG]) if DECISION_TAG in tags else None
 
 
@@ -39,7 +42,7 @@ def challenge(
             by_hand = Decision(outcome="promoted", against=None, checks=[])
             return stored_decision(tags) or by_hand
         verdict = judge(champion)  # slow, so it runs outside the lock
-        outcome = ("promoted" if automatic else "waiting") if verdict.passed else "refused"
+        outcome = _outcome(verdict, automatic)
         decision = Decision(outcome=outcome, against=champion, checks=verdict.checks)
         with locked(model.client, model.name):
             if model.aliases().get(CHAMPION) != champion:
@@ -55,6 +58,7 @@ def challenge(
 
 
 def promote(model: RegisteredModel, reference: str, why: str) -> int:
+    """Make a version the champion by hand, and give its number."""
     version = int(model.find(reference).version)
     with locked(model.client, model.name):
         champion = model.aliases().get(CHAMPION)
@@ -64,6 +68,7 @@ def promote(model: RegisteredModel, reference: str, why: str) -> int:
 
 
 def roll_back(model: RegisteredModel, why: str) -> int:
+    """Bring back the champion that the present one replaced, and give its number."""
     with locked(model.client, model.name):
         champion = int(model.find(CHAMPION).version)
         line = succession(model.changes(), champion)
@@ -74,6 +79,12 @@ def roll_back(model: RegisteredModel, why: str) -> int:
         former = int(model.find(str(line[-2])).version)
         _crown(model, Change(action="rollback", version=former, replaced=champion, why=why))
     return former
+
+
+def _outcome(verdict: Verdict, automatic: bool) -> str:
+    if verdict.passed:
+        return "promoted" if automatic else "waiting"
+    return "waiting" if verdict.needs_a_person else "refused"
 
 
 def _crown(model: RegisteredModel, change: Change) -> None:

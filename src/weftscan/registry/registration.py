@@ -1,3 +1,5 @@
+"""What `register` reports of a run, and the names under which models are kept."""
+
 from pathlib import Path
 
 from weftscan.common.files import digest
@@ -5,16 +7,18 @@ from weftscan.common.stored import Stored
 
 
 def model_name(name: str, synthetic: bool) -> str:
-    """Generated cloth has a name of its own, so a toy never stands as champion on real cloth."""
+    """The registered name. Generated cloth has its own, so a toy is never real cloth's champion."""
     return f"{name}-sample" if synthetic else name
 
 
 def cached_bundle(cache: Path, bundle_id: str) -> Path:
-    """The cache goes by content, so it is never stale."""
+    """Where a bundle lies in the cache, which goes by content and so is never stale."""
     return cache / digest(bundle_id)
 
 
 class Registration(Stored):
+    """The version that a run registered, and what the gate made of it."""
+
     FILE = "registration.json"
     MADE_BY = "register"
 

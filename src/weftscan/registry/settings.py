@@ -2,9 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from weftscan.common.settings import Section, Share
 from weftscan.evaluation.settings import GateSettings

@@ -18,6 +18,8 @@ KEY_TAG = "weftscan.results"
 
 
 class Runs(NamedTuple):
+    """The ids of a pipeline run's MLflow run, and of its winning method's."""
+
     pipeline: str
     winner: str
 
@@ -39,7 +41,8 @@ def track(
     if earlier := client.search_runs([experiment], logged, max_results=1):
         return Runs(earlier[0].info.run_id, earlier[0].data.tags["winner_run"])
 
-    tags = {**provenance, "synthetic": str(board.synthetic).lower()}
+    winner = next(method for method in methods if method.scores.method == board.winner)
+    tags = {**provenance, **{name: str(flag).lower() for name, flag in winner.scores.flags.items()}}
     own_tags = {**tags, KEY_TAG: key, "winner": board.winner}
     parent = client.create_run(experiment, tags=own_tags, run_name="pipeline").info.run_id
     client.log_batch(parent, params=_params(params))
@@ -50,7 +53,6 @@ def track(
         )
         for method in methods
     }
-    winner = next(method for method in methods if method.scores.method == board.winner)
     client.log_batch(parent, metrics=_metrics(winner))
     client.set_tag(parent, "winner_run", children[board.winner])
     client.set_terminated(parent)

@@ -8,6 +8,7 @@ from weftscan.reports.figures import new_plot, plain
 
 
 def plot_shares(title: str, x: str, y: str, curves: dict[str, Curve]) -> Axes:
+    """Named curves of one share against another, such as precision against recall."""
     axes = new_plot(title, x, y)
     for name, curve in curves.items():
         axes.plot(*np.transpose(curve), label=plain(name), linewidth=1.6)
@@ -17,6 +18,7 @@ def plot_shares(title: str, x: str, y: str, curves: dict[str, Curve]) -> Axes:
 
 
 def plot_losses(curve: list[dict[str, float]]) -> Axes:
+    """Each term of the loss over the steps of training."""
     axes = new_plot("Training loss", "step", "")
     for term in curve[0]:
         if term != "step":

@@ -1,6 +1,6 @@
-"""The gate's decision, which is made after the report is written, and is set into it."""
+"""Setting the gate's decision into the report, which is written before the gate meets."""
 
-from weftscan.evaluation.gate import Check
+from weftscan.evaluation.verdict import Check
 from weftscan.reports.pages import render_page
 
 PLACE = "<!-- decision -->"

@@ -13,6 +13,7 @@ warnings.filterwarnings("ignore", "Glyph .* missing from")
 
 
 def new_plot(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 3.4)) -> Axes:
+    """Empty axes with a title and labels, in a figure of `size` inches."""
     axes = Figure(figsize=size, dpi=130, layout="constrained").subplots()
     axes.set(xlabel=x, ylabel=y)
     axes.set_title(title, loc="left", fontsize=11)
@@ -22,8 +23,9 @@ def new_plot(title: str, x: str, y: str, size: tuple[float, float] = (4.4, 3.4))
 
 
 def plain(text: str) -> str:
-    """A user's text, which matplotlib would read as maths after `$` and hide after `_`."""
-    return text.replace("$", r"\$").replace("_", "\u200b_", text.startswith("_"))
+    """Escape a user's text, which matplotlib would read as maths after `$` and hide after `_`."""
+    escaped = text.replace("$", r"\$")
+    return f"\u200b{escaped}" if text.startswith("_") else escaped
 
 
 def render(axes: Axes, kind: str) -> bytes:

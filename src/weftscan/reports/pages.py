@@ -1,4 +1,4 @@
-"""What all HTML pages share. Each is one file that needs nothing else."""
+"""Rendering HTML pages and embedding pictures in them. Each is one self-contained file."""
 
 import base64
 from typing import Any

@@ -13,6 +13,7 @@ MOST_DOTS = 2000  # of each colour
 
 
 def plot_shapes(sizes: dict[str, Floats], priors: Priors) -> Axes:
+    """The widths and heights of each class's boxes, with the windows and anchors fitted to them."""
     title = f"Boxes (dots), windows (squares) and anchors (crosses); working scale {priors.scale:g}"
     axes = new_plot(title, "width, px", "height, px", (8, 6))
     series = {plain(name): [name] for name in sizes}

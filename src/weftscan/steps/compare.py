@@ -1,4 +1,4 @@
-"""The best of the listed methods, and the report."""
+"""The `compare` step: it ranks the listed methods on validation, and writes the report."""
 
 from pathlib import Path
 
@@ -22,18 +22,23 @@ def compare(
         if entry.bundle.data.fingerprint != dataset.info.fingerprint or not same_classes:
             raise UserError(f"{entry.folder} was not scored on {dataset_folder}. Train it again.")
 
+    measure = settings.measure
+    if measure == "auto":
+        measure = "tianchi" if entries[0].scores.boxes_matter else "found_ap"
+
     def value(entry: EvaluatedMethod) -> float | None:
-        return entry.scores.splits["val"].measures.get(settings.measure)
+        return entry.scores.splits["val"].measures.get(measure)
 
     if all(value(entry) is None for entry in entries):
         raise UserError(
-            f"compare.measure: {settings.measure} can't be measured on this validation split "
-            "(it needs good images, or masks). Choose tianchi."
+            f"compare.measure: {measure} can't be measured on this validation split "
+            "(it needs boxes, masks or good images). Run again with `--set compare.measure=auto`."
         )
     entries.sort(key=lambda entry: (value(entry) is None, -(value(entry) or 0)))
     board = Leaderboard(
-        measure=settings.measure,
+        measure=measure,
         synthetic=dataset.info.synthetic,
+        drawn=entries[0].scores.splits["val"].drawn,
         standings=[
             Standing(method=e.scores.method, bundle_id=e.scores.bundle_id, value=value(e))
             for e in entries
@@ -42,5 +47,6 @@ def compare(
     with output_folder(out, "compare") as folder:
         board.save(folder)
         (folder / REPORT).write_text(comparison_report(board, entries, dataset), "utf-8")
-    note(f"compare: {board.winner} leads on validation")
+    on_what = "validation's drawn defects" if board.drawn else "validation"
+    note(f"compare: {board.winner} leads on {on_what}")
     return board

@@ -1,18 +1,21 @@
-"""The run goes into MLflow, and its winner to the registry's gate. Repeating it adds nothing."""
+"""The `register` step: it logs the run in MLflow, and puts its winner to the gate, once."""
 
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mlflow.entities.model_registry import ModelVersion
+
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
 from weftscan.data.dataset import Dataset
-from weftscan.data.splits import HISTORY, write_history
+from weftscan.data.splits import HISTORY, history_of, read_history, write_history
 from weftscan.evaluation import contest
 from weftscan.evaluation.evaluated import BUNDLE, REPORT, EvaluatedMethod, Leaderboard
-from weftscan.evaluation.gate import Verdict, reaches_floor
+from weftscan.evaluation.gate import reaches_floor
+from weftscan.evaluation.verdict import Verdict
 from weftscan.loading.bundles import open_bundle
 from weftscan.registry.packaging import save_pyfunc
 from weftscan.registry.promotion import Decision, challenge
@@ -63,11 +66,12 @@ def register(
         def judge(champion: int | None) -> Verdict:
             if champion is None:
                 return Verdict(checks=[reaches_floor(winner.scores, settings.floor)])
-            holder = model.fetch(model.find(str(champion)), Path(scratch))
+            holder = model.find(str(champion))
             return contest.judge(
                 open_bundle(winner.folder / BUNDLE),
-                open_bundle(holder),
+                open_bundle(model.fetch(holder, Path(scratch))),
                 dataset,
+                _test_images(model, holder),
                 board.measure,
                 winner.scores.match_iou,
                 settings.gate,
@@ -97,14 +101,25 @@ def register(
 def _add(
     model: RegisteredModel, run: str, winner: EvaluatedMethod, dataset: Dataset, draft: Path
 ) -> int:
+    """Register the winner as a new version, with the splits of its data."""
     save_pyfunc(winner.folder / BUNDLE, draft)
-    write_history(draft / HISTORY, {record.sha256: record.split for record in dataset.records})
+    write_history(draft / HISTORY, history_of(dataset.records))
     return model.add(run, draft, winner.scores)
 
 
+def _test_images(model: RegisteredModel, version: ModelVersion) -> set[str]:
+    """The SHA-256 of each test image in the data set that a version was made from."""
+    with tempfile.TemporaryDirectory() as folder:
+        history = read_history(model.download(version, HISTORY, Path(folder)))
+    return {sha256 for sha256, split in history.items() if split == "test"}
+
+
 def _standing(version: int, champion: int | None, decision: Decision) -> str:
+    """Where a version stands, in words that follow "this model"."""
     if version == champion:
         return "is the champion"
+    if any(check.needs_a_person for check in decision.checks):
+        return f"can't be judged by the gate, and waits for a person's `weftscan promote {version}`"
     if decision.outcome == "waiting":
         return f"has passed the gate, and waits for `weftscan promote {version}`"
     if decision.outcome == "promoted":
