@@ -31,9 +31,10 @@ def load(
     device: Device = "auto",
 ) -> Detector:
     """Open a bundle folder, a method's latest bundle, a version, an alias or a `models:/` URI."""
-    from weftscan.loading.references import open_detector  # keeps `import weftscan` instant
+    from weftscan.loading.references import open_model  # keeps `import weftscan` instant
+    from weftscan.workspace.layout import Workspace
 
-    return open_detector(str(model), workspace, device)
+    return open_model(str(model), Workspace(Path(workspace)), device).detector
 
 
 def start_roll(
@@ -42,10 +43,12 @@ def start_roll(
     *,
     workspace: str | os.PathLike[str] = ".",
     threshold: float | None = None,
+    style: str | None = None,
 ) -> RollInspector:
-    """An inspector for a camera loop to feed, with the workspace's grading rules."""
+    """Make an inspector for a camera loop to feed, with the workspace's grading rules."""
     from weftscan.rolls.inspector import RollInspector
     from weftscan.workspace.edits import rules_of
     from weftscan.workspace.layout import Workspace
 
-    return RollInspector(detector, camera, rules_of(Workspace(Path(workspace)), []), threshold)
+    rules = rules_of(Workspace(Path(workspace)), [])
+    return RollInspector(detector, camera, rules, threshold, style=style)

@@ -2,42 +2,45 @@ import json
 
 import numpy as np
 import pytest
-from helpers import stand_in_detector, write_image
+from bundles import write_dummy_bundle
+from helpers import cloth, snapshot, stand_in_detector, write_image
 from PIL import Image
 
 from weftscan import UserError
 from weftscan.imaging import images, strips
-from weftscan.jobs.roll import grade_file, inspect_roll
+from weftscan.jobs.grade import grade_file
+from weftscan.jobs.roll import inspect_roll
+from weftscan.loading.references import OpenModel
 from weftscan.params import load_params
 from weftscan.rolls.camera import Camera
-from weftscan.rolls.record import ModelUsed
 
 RULES = load_params().grade
-NAME = "<i>破洞</i>"
+NAME = "<i>污渍</i>"
 
 
 @pytest.fixture
 def rows():
-    pixels = np.random.default_rng(0).integers(190, 210, (1200, 200), np.uint8)
-    pixels[995:1015, 50:60] = 0
-    return pixels
+    return cloth(1200, 200, (50, 995, 60, 1015), pitch=5.37)
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(frames, camera=None, **options):
-        detector = stand_in_detector()
-        detector.bundle.task.classes = [NAME]
-        model = ModelUsed(name="m version 3", method="m", bundle_id="1", synthetic=True, classes=[])
-        camera = camera or Camera(5)
-        return inspect_roll(frames, tmp_path / "out", detector, model, camera, RULES, **options)
+    def run(frames, camera=None, out="out", rules=RULES, **options):
+        model = OpenModel(stand_in_detector(), bundle, "m version 3")
+        model.detector.bundle.task.classes = [NAME]
+        return inspect_roll(frames, tmp_path / out, model, camera or Camera(5), rules, **options)
 
+    bundle = write_dummy_bundle(tmp_path / "bundle")
     return run
 
 
-def cut(rows, folder, name="f{}.png".format):
+def report(folder):
+    return (folder / "report.html").read_text("utf-8")
+
+
+def cut(rows, folder):
     for number in range(len(rows) // 100):
-        write_image(folder / name(number + 1), rows[100 * number :][:100])
+        write_image(folder / f"f{number + 1}.png", rows[100 * number :][:100])
     return folder
 
 
@@ -45,19 +48,11 @@ def spans(record):
     return [(defect.y_mm / 5, defect.length_mm / 5) for defect in record.defects]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "f{}.png".format,
-        lambda n: f"cam2_{n:05d}_{1000 + 37 * n + n % 3}.png",
-        lambda n: f"{1700000000 + 33 * n + n % 2}.PNG",
-    ],
-)
-def test_frames_go_in_natural_order_and_a_missing_one_is_noticed(rows, run, tmp_path, name):
-    folder = cut(rows, tmp_path / "in", name)
+def test_frames_go_in_natural_order_and_a_missing_one_is_noticed(rows, run, tmp_path):
+    folder = cut(rows, tmp_path / "in")
     assert spans(run(folder)[1]) == [(995, 20)]
-    (folder / name(4)).unlink()
-    (folder / name(7)).write_bytes(b"")
+    (folder / "f4.png").unlink()
+    (folder / "f7.png").write_bytes(b"")
     assert spans(run(folder)[1]) == [(300, 100), (600, 100), (995, 20)]
 
 
@@ -72,8 +67,8 @@ def test_one_long_image_in_any_direction(rows, run, tmp_path, suffix, monkeypatc
     monkeypatch.setattr(strips, "STRIP_PIXELS", 20_000)
     for way, seen in (("down", rows), ("up", rows[::-1]), ("left", rows.T[:, ::-1])):
         write_image(tmp_path / f"roll.{suffix}", seen)
-        [defect] = run(tmp_path / f"roll.{suffix}", Camera(5, direction=way))[1].defects
-        assert defect[2:] == (250, 4975, 50, 100)
+        [defect] = run(tmp_path / f"roll.{suffix}", Camera(5, direction=way), way)[1].defects
+        assert defect[2:6] == (250, 4975, 50, 100)
 
 
 @pytest.mark.parametrize(
@@ -96,27 +91,108 @@ def test_the_lost_end_of_a_long_image_is_uninspected(rows, run, tmp_path, monkey
     assert 3 <= result.uninspected_m <= 4
 
 
+def test_each_page_of_a_tiff_is_a_frame(rows, run, tmp_path):
+    def save(path, pages):
+        first, *others = map(Image.fromarray, pages)
+        path.parent.mkdir(exist_ok=True)
+        first.save(path, save_all=True, append_images=others)
+
+    pages = np.split(rows, 12)
+    save(tmp_path / "roll.tif", pages)
+    assert spans(run(tmp_path / "roll.tif")[1]) == [(995, 20)]
+    for number in (0, 1, 3):
+        save(tmp_path / f"in/f{number}.tif", pages[3 * number :][:3])
+    assert spans(run(tmp_path / "in", out="folder")[1]) == [(600, 300), (995, 20)]
+    content = (tmp_path / "roll.tif").read_bytes()
+    (tmp_path / "cut.tif").write_bytes(content[: len(content) // 2])
+    assert run(tmp_path / "cut.tif", out="cut")[0].verdict == "incomplete"
+
+
+def test_a_frame_of_a_type_that_cannot_be_read_is_a_gap(rows, run, tmp_path):
+    folder = cut(rows, tmp_path / "in")
+    (folder / "f12.png").rename(folder / "f12.heic")
+    assert run(folder)[0].uninspected_reasons == {"unreadable frames": 0.5}
+
+
+def regrade(tmp_path, length=6000, width=1000, out=None):
+    return grade_file(tmp_path / "out/defects.csv", length, width, RULES, out).grade
+
+
 def test_review_keeps_a_gap_until_it_is_marked_inspected(rows, run, tmp_path):
     (cut(rows, tmp_path / "in") / "f2.png").unlink()
     first, _ = run(tmp_path / "in")
     listed = tmp_path / "out/defects.csv"
     header, gap, _ = listed.read_text("utf-8").splitlines()
     assert header == "label,score,x_mm,y_mm,width_mm,length_mm"
-    written = json.loads((tmp_path / "out/grade.json").read_bytes())
-    assert grade_file(listed, 6000, 1000, RULES, None).model_dump() == written
+    assert regrade(tmp_path).model_dump() == json.loads((tmp_path / "out/grade.json").read_bytes())
     assert (first.points, first.accepted) == (2, False)
 
     listed.write_text(header)
-    assert grade_file(listed, 6000, 1000, RULES, None).verdict == "incomplete"
+    assert regrade(tmp_path).uninspected_reasons == {"missing frames": 0.5}
+    listed.write_text(f"{header}\ninspected,1,0,500,1000,10")
+    assert regrade(tmp_path).uninspected_m == 0.49
     listed.write_text(f"{header}\n{gap.replace('uninspected', 'Inspected')}")
-    assert grade_file(listed, 6000, 1000, RULES, tmp_path / "reviewed").accepted
-    assert "1 of the listed defects were removed" in (tmp_path / "reviewed/report.html").read_text()
+    assert regrade(tmp_path, out=tmp_path / "reviewed").accepted
+    assert "1 of the listed defects were removed" in report(tmp_path / "reviewed")
     with pytest.raises(UserError, match="has been reviewed"):
         run(tmp_path / "in")
 
 
+def test_a_stated_size_dilutes_no_grade(rows, run, tmp_path):
+    strict = RULES.model_copy(update={"limit": 20})
+    seen, _ = run(cut(rows, tmp_path / "in"), rules=strict)
+    assert (seen.verdict, seen.points_per_100_m2) == ("rejected", 33.33)
+    listed = tmp_path / "out/defects.csv"
+    longer = grade_file(listed, 600_000, 1000, strict, tmp_path / "longer").grade
+    wider = grade_file(listed, 6000, 1800, strict, None).grade
+    assert wider == run(tmp_path / "in", Camera(5, width_mm=1800), rules=strict)[0]
+    for result, unseen in ((longer, 594), (wider, 4.8)):
+        assert (result.verdict, result.points_per_100_m2) == ("incomplete", 33.33)
+        assert result.uninspected_m2 == unseen
+    assert "past the last frame" in report(tmp_path / "longer")
+    assert "4.80 m² of 10.80 m² was not inspected" in report(tmp_path / "out")
+    assert regrade(tmp_path, 6040, 1800).length_m == 6  # a size that was only rounded up
+
+
+def test_the_report_says_when_a_list_has_no_inspection_beside_it(rows, run, tmp_path):
+    run(cut(rows, tmp_path / "in"))
+    assert "no inspection beside it" not in report(tmp_path / "out")
+    (tmp_path / "out/inspection.json").unlink()
+    regrade(tmp_path, out=tmp_path / "alone")
+    assert "no inspection beside it" in report(tmp_path / "alone")
+
+
+def test_doubtful_defects_are_shown_and_hold_the_verdict_until_reviewed(rows, run, tmp_path):
+    rows[200:220, 50:60] = 30  # it scores 0.6
+    result, record = run(cut(rows, tmp_path / "in"), threshold=0.8)
+    assert (result.verdict, result.points, result.points_with_doubtful) == ("incomplete", 2, 4)
+    assert record.pictures[0] in report(tmp_path / "out").split('id="doubtful"')[1]
+    listed = tmp_path / "out/defects.csv"
+    header, doubtful, sure = listed.read_text("utf-8").splitlines()
+    listed.write_text(f"{header}\n{doubtful.removeprefix('doubtful: ')}\n{sure}", "utf-8")
+    assert regrade(tmp_path, out=tmp_path / "real").verdict == "rejected"
+    assert "the review confirmed 1 and removed or changed 0" in report(tmp_path / "real")
+    listed.write_text(f"{header}\n{sure}", "utf-8")
+    assert regrade(tmp_path).verdict == "accepted"
+
+
+def test_one_rolls_results_are_never_replaced_by_anothers(rows, run, tmp_path):
+    run(cut(rows, tmp_path / "a"))
+    run(cut(rows[::-1], tmp_path / "b"), out="other")
+    for _ in range(2):
+        regrade(tmp_path, out=tmp_path / "reviewed")
+    cut(rows[::-1], tmp_path / "a")  # the camera's next roll, in the same folder
+    before = snapshot(tmp_path)
+    for frames in ("a", "b"):
+        with pytest.raises(UserError, match="another roll's"):
+            run(tmp_path / frames)
+    with pytest.raises(UserError, match="another roll's"):
+        grade_file(tmp_path / "other/defects.csv", 6000, 1000, RULES, tmp_path / "reviewed")
+    assert snapshot(tmp_path) == before
+
+
 def test_the_report_with_5000_defects_in_a_browser(run, tmp_path, open_page):
-    pixels = np.full((20_000, 400), 200, np.uint8)
+    pixels = cloth(20_000, 400, pitch=5.37)
     for top in range(10, 20_000, 40):
         pixels[top : top + 6].reshape(6, 10, 40)[:, :, 10:16] = 0
     write_image(tmp_path / "roll.png", pixels)

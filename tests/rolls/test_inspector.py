@@ -1,5 +1,7 @@
 """The geometry, with a stand-in detector that takes every dark patch for a defect."""
 
+import cv2
+import helpers
 import numpy as np
 import pytest
 from helpers import stand_in_detector
@@ -7,11 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import weftscan
+from weftscan import UserError
 from weftscan.inference.bundle import Evidence, FalseAlarm
+from weftscan.inference.styles import Style
 from weftscan.params import load_params
 from weftscan.rolls.camera import Camera
+from weftscan.rolls.continuity import SeamWatch
 from weftscan.rolls.inspector import RollInspector
-from weftscan.rolls.threshold import expect, roll_threshold
+from weftscan.rolls.threshold import RollThresholds, expect, roll_threshold
 
 RULES = load_params().grade
 AS_SEEN = {
@@ -22,11 +27,9 @@ AS_SEEN = {
 }
 
 
-def cloth(length, boxes, width=300):
-    rows = np.full((length, width), 200, np.uint8)
-    for left, top, right, bottom in boxes:
-        rows[top:bottom, left:right] = 0
-    return rows
+def cloth(length, boxes=(), width=300, **options):
+    """The weave's pitch divides no frame's length, or the frames would be near repeats."""
+    return helpers.cloth(length, width, *boxes, **{"pitch": 5.37} | options)
 
 
 def inspect(rows, camera, frame=100, lost=(), scale=1.0):
@@ -42,7 +45,7 @@ def inspect(rows, camera, frame=100, lost=(), scale=1.0):
 
 
 def places(roll):
-    return sorted((d.label, *d[2:]) for d in roll.defects)
+    return sorted((d.label, *d[2:6]) for d in roll.defects)
 
 
 patches = st.tuples(st.integers(0, 1150), st.integers(4, 40), st.integers(4, 700))
@@ -57,10 +60,10 @@ patches = st.tuples(st.integers(0, 1150), st.integers(4, 40), st.integers(4, 700
 )
 def test_any_defects_come_back_once_wherever_the_seams_fall(shapes, frame, overlap, way, scale):
     boxes = [
-        (10 + 70 * lane, top, 10 + 70 * lane + width, min(top + length, 1200))
+        (40 + 70 * lane, top, 40 + 70 * lane + width, min(top + length, 1200))
         for lane, (top, width, length) in enumerate(shapes)
     ]
-    roll = inspect(cloth(1200, boxes), Camera(0.5, 2, way, overlap), frame, scale=scale)
+    roll = inspect(cloth(1200, boxes, 400), Camera(0.5, 2, way, overlap), frame, scale=scale)
     found = np.array([place[1:] for place in places(roll)]) / [0.5, 2, 0.5, 2]
     found[:, 2:] += found[:, :2]
     assert found.shape == (len(boxes), 4)
@@ -115,6 +118,99 @@ def test_selvedges_and_what_lies_beside_the_cloth_are_left_out():
     assert (places(roll), roll.grade().width_mm) == ([("dark", 200, 100, 20, 20)], 380)
 
 
+def gaps(roll):
+    return sorted((*gap[2:6], gap.reason) for gap in roll.defects if gap.is_gap)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda rows: rows * 0, "too dark"),
+        (lambda rows: rows * 0 + 255, "too bright"),
+        (lambda rows: cv2.GaussianBlur(rows, (0, 0), 3), "out of focus|no cloth in view"),
+    ],
+)
+def test_blind_frames_are_one_gap_with_its_reason_and_no_defect(spoil, reason):
+    rows = cloth(1000, [(5, 700, 25, 720)])
+    rows[300:600] = spoil(rows[300:600])
+    roll = inspect(rows, Camera(1))
+    assert places(roll) == [("dark", 5, 700, 20, 20), ("uninspected", 0, 300, 300, 300)]
+    [(named, metres)] = roll.grade().uninspected_reasons.items()
+    assert (named in reason.split("|"), metres) == (True, 0.3)
+
+
+def test_a_frozen_camera_sees_its_frame_once():
+    roll = inspect(np.tile(cloth(100, [(5, 40, 25, 60)]), (10, 1)), Camera(1))
+    assert gaps(roll) == [(0, 100, 300, 900, "the same frame repeated")]
+    assert (roll.problem, roll.grade().defects) == ("the same frame repeated", 1)
+
+
+@pytest.mark.parametrize("way", AS_SEEN)
+def test_a_blind_part_of_a_frame_is_a_gap_and_the_rest_is_inspected(way):
+    rows = cloth(1600, [(0, 420, 300, 560), (100, 700, 120, 720)])
+    roll = inspect(rows, Camera(1, direction=way), frame=400)
+    [(x, y, width, length, reason)] = gaps(roll)
+    assert (x, width, reason) == (0, 300, "too dark")
+    assert 400 <= y <= 420 and 560 <= y + length <= 620
+    assert [place for place in places(roll) if place[0] == "dark"] == [("dark", 100, 700, 20, 20)]
+
+
+@pytest.mark.parametrize("way", AS_SEEN)
+@pytest.mark.parametrize(("selvedge", "width", "found"), [(0, 400, 2), (40, 320, 1)])
+def test_the_width_is_measured_between_wandering_edges(way, selvedge, width, found):
+    rows = cloth(1200, [(250, 100, 260, 110), (134, 310, 144, 320)], width=600)
+    left = (100 + 15 * np.sin(np.arange(1200) / 190))[:, None]
+    rows[(np.arange(600) < left) | (np.arange(600) >= left + 400)] = 30
+    result = inspect(rows, Camera(1, direction=way, selvedge_mm=selvedge), frame=300).grade()
+    assert (result.defects, result.uninspected_m) == (found, 0)
+    assert result.width_mm == pytest.approx(width, abs=12)
+
+
+@pytest.mark.parametrize(("stated", "unseen"), [(250, 0), (303, 0), (500, 0.2)])
+def test_cloth_beside_the_view_is_uninspected(stated, unseen):
+    result = inspect(cloth(1000), Camera(1, width_mm=stated)).grade()
+    assert (result.uninspected_m2, result.accepted) == (unseen, not unseen)
+
+
+def test_cloth_of_no_known_style_is_uninspected():
+    detector, pitches = stand_in_detector(), {"fine": 4.3, "coarse": 13.7}
+    for name, pitch in pitches.items():
+        samples = (cloth(256, seed=seed, pitch=pitch)[..., None] for seed in range(8))
+        detector.bundle.styles[name] = Style.of(samples)
+    for style, verdict, styles in [(None, "accepted", ["coarse"]), ("fine", "incomplete", [])]:
+        roll = weftscan.start_roll(detector, Camera(1), style=style)
+        for frame in np.split(cloth(1024, pitch=pitches["coarse"]), 4):
+            roll.feed(frame)
+        assert (roll.grade().verdict, roll.styles) == (verdict, styles)
+    with pytest.raises(UserError, match="no style 'satin'"):
+        weftscan.start_roll(detector, Camera(1), style="satin")
+
+
+def test_what_lies_between_the_thresholds_is_doubtful():
+    rows = cloth(1000, [(5, 100, 25, 120)])
+    rows[500:520, 50:70] = 30  # it scores 0.6
+    roll = weftscan.start_roll(stand_in_detector(), Camera(1), threshold=0.8)
+    assert [row.label for row in roll.feed(rows) + roll.finish()] == ["dark", "doubtful: dark"]
+
+
+def test_frames_that_do_not_join_are_inspected_apart_but_share_a_defect():
+    shading = np.linspace(1, 0.7, 100)[:, None]
+    rows = (cloth(600) * np.tile(shading, (6, 1))).astype(np.uint8)
+    rows[292:306, 100:130] = 0
+    detector = stand_in_detector()
+    roll = weftscan.start_roll(detector, Camera(1))
+    for frame in np.split(rows, 6):
+        roll.feed(frame)
+    assert (roll.grade().uninspected_m, places(roll)) == (0, [("dark", 100, 292, 30, 14)])
+    assert detector.runtime.largest_tile == 128 * 320  # one frame, padded
+
+
+def test_a_bar_that_begins_on_a_true_seam_does_not_part_the_frames():
+    rows, watch = cloth(600)[..., None], SeamWatch()
+    rows[300:350] = rows[300:350] * 0.7
+    assert all(watch.runs_on(frame) for frame in np.split(rows, 6))
+
+
 def with_evidence(megapixels, alarms, defects):
     bundle = stand_in_detector().bundle
     listed = [FalseAlarm(score, "dark", 5, 5) for score in sorted(alarms, reverse=True)]
@@ -139,5 +235,7 @@ def test_the_threshold_keeps_a_clean_rolls_false_points_rare():
 
 def test_false_points_are_unknown_until_enough_good_cloth_is_seen():
     little, much = (with_evidence(megapixels, [0.9, 0.2], [0.95]) for megapixels in (16, 836.127))
-    assert expect(little, 0.5, Camera(0.2), RULES).false_points is None
-    assert expect(much, 0.5, Camera(1), RULES).false_points == 0.1  # one in 1,000 yd2
+    assert expect(little, RollThresholds(0.5, 0.5), Camera(0.2), RULES).false_points is None
+    assert (
+        expect(much, RollThresholds(0.5, 0.5), Camera(1), RULES).false_points == 0.1
+    )  # one in 1,000 yd2

@@ -1,6 +1,8 @@
+"""`weftscan predict`."""
+
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -10,6 +12,13 @@ from weftscan.cli.options import HERE, DeviceOption, JsonOption, ModelOption, Wo
 from weftscan.cli.output import print_json, print_table, wants_json
 from weftscan.common.console import Progress, note
 from weftscan.common.errors import UserError
+
+if TYPE_CHECKING:
+    from weftscan.inference.result import Prediction
+
+StyleOption = Annotated[
+    str | None, Option(metavar="NAME", help="The fabric, if not the one that the cloth looks like.")
+]
 
 
 def predict(
@@ -29,43 +38,53 @@ def predict(
         Option("--format", help="Write the images and their defects as labels, to --out."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder for --format.")] = None,
+    style: StyleOption = None,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Find defects. Exits 1 if some images could not be read, and 2 if none could."""
-    from weftscan.formats.exports import Export
-    from weftscan.jobs.predict import plan_jobs, run_jobs
+    from weftscan.jobs.predict import plan_export, plan_jobs, run_jobs
 
     if bool(kind) != bool(out):
         raise UserError("--format and --out go together, as in --format labelme --out labels.")
     jobs = plan_jobs(inputs, masks, draw)
-    export = Export(kind, out, [(job.image, job.name) for job in jobs]) if kind and out else None
+    export = plan_export(jobs, kind, out) if kind and out else None
     detector = weftscan.load(model, workspace=workspace, device=device)
     if detector.bundle.data.synthetic:
         note("This model has seen only synthetic cloth.")
 
-    rows, unreadable = [], 0
+    rows, unread, unjudged, total = [], 0, 0, len(jobs)
     with Progress("predict") as progress:
-        for done, result in enumerate(run_jobs(detector, jobs, min_score), 1):
+        for done, result in enumerate(run_jobs(detector, jobs, min_score, style, export), 1):
+            progress.update(done, total)
             if isinstance(result, UserError):
-                unreadable += 1
+                unread += 1
                 note(f"weftscan: {result}")
-            elif wants_json(as_json):
+                continue
+            unjudged += result.problem is not None
+            if wants_json(as_json):
                 print_json(result.to_dict())
             else:
-                counts = Counter(defect.label for defect in result.defects)
-                found = ", ".join(f"{count} {label}" for label, count in counts.items())
-                verdict = "defective" if result.defective else "good"
-                rows.append((result.image, verdict, f"{result.score:.2f}", found))
-            if export and not isinstance(result, UserError):
-                export.add(jobs[done - 1].name, result.to_dict())
-            progress.update(done, len(jobs))
-    if export and unreadable < len(jobs):
-        export.write(detector.bundle.task.classes)
+                rows.append(_table_row(result))
     if rows:
-        print_table(("image", "verdict", "score", "defects"), rows)
-    if unreadable == len(jobs):
+        columns = [name for name in rows[0] if any(row[name] for row in rows)]
+        print_table(columns, ([row[name] for name in columns] for row in rows))
+    if unread == total:
         raise typer.Exit(2)
-    if unreadable:
-        note(f"weftscan: {unreadable} of {len(jobs)} images were not inspected.")
+    if unjudged:
+        note(f"{unjudged} of {total} images could not be judged, and count as defective.")
+    if unread:
+        note(f"weftscan: {unread} of {total} images were not inspected.")
         raise typer.Exit(1)
+
+
+def _table_row(result: "Prediction") -> dict[str, str | None]:
+    counts = Counter(defect.label for defect in result.defects)
+    return {
+        "image": result.image,
+        "verdict": "not judged" if result.problem else "defective" if result.defective else "good",
+        "score": "" if result.problem else f"{result.score:.2f}",
+        "style": result.style or "",
+        "defects": ", ".join(f"{count} {label}" for label, count in counts.items()),
+        "problem": result.problem or "",
+    }

@@ -1,3 +1,5 @@
+"""`weftscan roll` and `weftscan grade`."""
+
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -13,14 +15,19 @@ from weftscan.cli.options import (
     WorkspaceOption,
 )
 from weftscan.cli.output import print_json, print_result, wants_json
+from weftscan.cli.predict import StyleOption
 from weftscan.common.console import note
-from weftscan.common.errors import UserError
 from weftscan.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     from weftscan.rolls.grading import Grade
     from weftscan.rolls.settings import GradeSettings
 
+MOST_GAPS_SHOWN = 10
+TABLE_KEYS = (
+    *("verdict", "points", "points_per_100_m2", "points_per_100_yd2", "defects", "doubtful"),
+    *("length_m", "uninspected_m", "width_mm"),
+)
 RulesOption = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a rule for once, as in grade.limit=28."),
@@ -40,15 +47,16 @@ def roll(
     ] = "down",
     overlap_px: Annotated[int, Option(metavar="N", help="What a frame repeats of the last.")] = 0,
     width_mm: Annotated[
-        float | None, Option(metavar="W", help="The cloth's width, if not the frames'.")
+        float | None, Option(metavar="W", help="The cloth's width, if not as measured.")
     ] = None,
     edge_mm: Annotated[
         float | None, Option(metavar="E", help="Where in a frame the cloth begins.")
     ] = None,
     selvedge_mm: Annotated[float, Option(metavar="S", help="Left out on each side.")] = 0,
     threshold: Annotated[
-        float | None, Option(min=0.01, max=1, metavar="T", help="In place of the chosen one.")
+        float | None, Option(min=0.01, max=1, metavar="T", help="Score defects from this on.")
     ] = None,
+    style: StyleOption = None,
     check_numbers: Annotated[
         bool, Option(help="Take a jump in the frames' numbers for missing frames.")
     ] = True,
@@ -59,39 +67,33 @@ def roll(
     as_json: JsonOption = False,
 ) -> None:
     """Inspect and grade a roll, and write its defects.csv, grade.json and report.html."""
-    from weftscan.inference.identity import bundle_id
+    from weftscan.jobs.results import REPORT
     from weftscan.jobs.roll import inspect_roll
-    from weftscan.loading.references import find_bundle, open_found
+    from weftscan.loading.references import open_model
     from weftscan.rolls.camera import Camera
-    from weftscan.rolls.record import DEFECTS, ModelUsed
 
-    if not frames.exists():
-        raise UserError(f"{frames} does not exist. Give a folder of frames, or one long image.")
     camera = Camera(
         mm_per_px, mm_per_px_along, direction, overlap_px, width_mm, edge_mm, selvedge_mm
     )
     rules = _rules(workspace, changes)
-    folder, name = find_bundle(model, Workspace(workspace))
-    detector = open_found(folder, device)
-    used = ModelUsed(
-        name=name,
-        method=detector.bundle.method,
-        bundle_id=bundle_id(folder),
-        synthetic=detector.bundle.data.synthetic,
-        classes=detector.bundle.task.classes,
-    )
+    opened = open_model(model, Workspace(workspace), device)
     result, record = inspect_roll(
-        frames, out, detector, used, camera, rules, threshold=threshold, check_numbers=check_numbers
+        frames,
+        out,
+        opened,
+        camera,
+        rules,
+        threshold=threshold,
+        style=style,
+        check_numbers=check_numbers,
     )
-    _print(result, as_json)
+    _print_grade(result, as_json)
+    if record.styles:
+        note(f"Style: {', '.join(record.styles)}")
     for caution in record.cautions:
         note(caution)
-    review = ["weftscan", "grade", out / DEFECTS, "--length-m", result.length_m]
-    review += ["--width-mm", result.width_mm, "--out", out.with_name(f"{out.name}-reviewed")]
-    review += ["--workspace", workspace] * (workspace != HERE)
-    review += [f"--set={change}" for change in changes or []]
-    note(f"Report: {out / 'report.html'}\nAfter deleting false alarms from the list:")
-    note(f"  {shlex.join(map(str, review))}")
+    note(f"Report: {out / REPORT}\nAfter reviewing the list:")
+    note(f"  {_review_command(result, out, workspace, changes or [])}")
 
 
 def grade(
@@ -106,9 +108,14 @@ def grade(
     as_json: JsonOption = False,
 ) -> None:
     """Grade a list of defects by the four-point system."""
-    from weftscan.jobs.roll import grade_file
+    from weftscan.jobs.grade import grade_file
+    from weftscan.rolls.defects import INSPECTED, format_defects
 
-    _print(grade_file(defects, 1000 * length_m, width_mm, _rules(workspace, changes), out), as_json)
+    result, gaps = grade_file(defects, 1000 * length_m, width_mm, _rules(workspace, changes), out)
+    _print_grade(result, as_json)
+    if gaps:
+        rows = format_defects(gap._replace(label=INSPECTED) for gap in gaps[:MOST_GAPS_SHOWN])
+        note(f"These rows would mark it as inspected:\n{rows.decode().rstrip()}")
 
 
 def _rules(root: Path, assignments: list[str] | None) -> "GradeSettings":
@@ -117,15 +124,35 @@ def _rules(root: Path, assignments: list[str] | None) -> "GradeSettings":
     return rules_of(Workspace(root), assignments or [])
 
 
-def _print(result: "Grade", as_json: bool) -> None:
+def _review_command(result: "Grade", out: Path, workspace: Path, changes: list[str]) -> str:
+    from weftscan.rolls.record import DEFECTS
+
+    words = ["weftscan", "grade", out / DEFECTS, "--length-m", result.length_m]
+    words += ["--width-mm", result.width_mm, "--out", out.with_name(f"{out.name}-reviewed")]
+    if workspace != HERE:
+        words += ["--workspace", workspace]
+    words += [f"--set={change}" for change in changes]
+    return shlex.join(map(str, words))
+
+
+def _print_grade(result: "Grade", as_json: bool) -> None:
     if wants_json(as_json):
         print_json(result.model_dump())
     else:
-        shown = result.model_dump(exclude={"rules", "accepted"})
+        shown = {key: str(getattr(result, key)) for key in TABLE_KEYS}
         limit = f"{result.rules.limit:g} per {result.rules.limit_per}"
-        print_result({key: str(value) for key, value in shown.items()} | {"limit": limit}, False)
-    if result.uninspected_m:
+        print_result(shown | {"limit": limit}, False)
+    if reasons := result.uninspected_reasons:
+        why = "; ".join(f"{reason}, {metres:g} m" for reason, metres in reasons.items())
         note(
-            f"{result.uninspected_m:g} m was not inspected, so the roll can't be accepted. Look at "
-            "that cloth, add its defects to the list, and change `uninspected` to `inspected`."
+            f"Cloth along {result.uninspected_m:g} m was not inspected ({why}), so the roll can't "
+            "be accepted. Look at that cloth, add its defects to the list, and change "
+            "`uninspected` to `inspected`."
+        )
+    if result.doubtful:
+        effect = "decide the verdict" if result.doubtful_decide else "don't change the verdict"
+        note(
+            f"Doubtful defects: {result.doubtful}. They would make {result.points_with_doubtful} "
+            f"points, and {effect}. Look at their pictures in the report. In the list, take "
+            "`doubtful:` off the real ones, and delete the others."
         )

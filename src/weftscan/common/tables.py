@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ def format_table(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a name such as `=1+1`. `Row.text` takes the apostrophe off again."""
+    """Put an apostrophe before a name such as `=1+1`, which a spreadsheet would run."""
     return f"'{cell}" if FORMULA.match(cell) else cell
 
 
@@ -35,11 +36,12 @@ class Row:
     decimal_mark: str | None  # the file's, where its numbers show it
 
     def text(self, column: str) -> str:
+        """The cell, without the apostrophe that `as_text` put before it."""
         cell = self.cells.get(column, "")
         return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
     def number(self, column: str) -> float:
-        """Raises ValueError, with words that name the cell."""
+        """The cell as a finite number. Raises ValueError, with words that name the cell."""
         cell = SPACES.sub("", self.cells.get(column, "")).replace("\u2212", "-")
         mark = _decimal_mark(cell) or self.decimal_mark
         if mark is None and GROUPED.fullmatch(cell):
@@ -52,7 +54,9 @@ class Row:
             whole = re.sub("[.,]", "", whole)
         if not NUMBER.fullmatch(plain := f"{whole}.{decimals}" if decimals else whole):
             raise ValueError(f"{column} is {self.cells.get(column) or 'empty'}, and not a number")
-        return float(plain)
+        if not math.isfinite(value := float(plain)):
+            raise ValueError(f"{column} is {self.cells[column]}, which is too large")
+        return value
 
 
 def read_table(
@@ -108,7 +112,7 @@ def _rows(
 
 
 def _decimal_mark(cell: str) -> str | None:
-    """Where this number alone shows it: 1,5 and 1.234,5 do, and 1,234 does not."""
+    """The decimal mark, if this number alone shows it: 1,5 and 1.234,5 do, and 1,234 doesn't."""
     marks = re.findall("[.,]", cell)
     return marks[-1] if marks and not GROUPED.fullmatch(cell) else None
 

@@ -58,14 +58,14 @@ def read_file(path: Path) -> bytes:
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
+def within_memory(subject: str = "") -> Iterator[None]:
     """Report running out of memory as `UnreadableImage`. A small file may hold a gigapixel."""
     try:
         yield
     except (MemoryError, cv2.error) as error:
         if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
             raise
-        raise UnreadableImage("is too large for the memory; cut it into pieces") from error
+        raise UnreadableImage(f"{subject}is too large for the memory; cut it up") from error
 
 
 def decode(content: bytes, flags: int = AS_STORED) -> Pixels:

@@ -1,16 +1,19 @@
-"""Reading a file too long to hold, a strip or a page at a time. OpenCV decodes only whole files."""
+"""Reading an image too long to hold, a strip at a time. OpenCV decodes only whole files."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyvips
 
+from weftscan.imaging import tiff
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.images import CUT_SHORT, UnreadableImage
 
 STRIP_PIXELS = 1 << 20
+FEWEST_ROWS = 128  # the checks of the picture need some cloth to go by
 FORMATS = {"uchar": np.uint8, "ushort": np.uint16}
 JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
 STREAMED = {".png", ".tif", ".tiff", *JPEG_SUFFIXES}
@@ -22,20 +25,22 @@ class LongImage:
     def __init__(self, image: Any) -> None:
         self._image = image[:3] if image.bands > 2 else image[0]
         self.height: int = image.height
-        self.strip_rows: int = max(1, STRIP_PIXELS // image.width)
+        self.strip_rows: int = max(FEWEST_ROWS, STRIP_PIXELS // image.width)
 
     @staticmethod
-    def open(path: Path, page: int = 0) -> "LongImage | None":
-        """Open a page, or give None for one that must be decoded whole, such as a turned one."""
+    def open(path: Path) -> "LongImage | None":
+        """Give None for a file that must be decoded whole: a BMP, or a turned or paged one."""
         suffix = path.suffix.lower()
         if suffix not in STREAMED:
             return None
-        options: dict[str, Any] = {"page": page} if page else {}
+        with path.open("rb") as file:
+            if tiff.list_pages(file) != tiff.ONE_PAGE:
+                return None
         # A JPEG that was cut short but has its end marker gets only a warning.
-        options["fail_on"] = "warning" if suffix in JPEG_SUFFIXES else "truncated"
+        fail_on = "warning" if suffix in JPEG_SUFFIXES else "truncated"
         try:
             source = pyvips.Source.new_from_file(str(path))
-            image = pyvips.Image.new_from_source(source, "", access="sequential", **options)
+            image = pyvips.Image.new_from_source(source, "", access="sequential", fail_on=fail_on)
         except pyvips.Error:
             return None
         is_turned = image.get_typeof("orientation") and image.get("orientation") != 1
@@ -44,8 +49,9 @@ class LongImage:
 
     def __iter__(self) -> Iterator[Pixels]:
         image, region = self._image, pyvips.Region.new(self._image)
-        for top in range(0, self.height, self.strip_rows):
-            rows = min(self.strip_rows, self.height - top)
+        tops = range(0, max(self.height - self.strip_rows, 0) + 1, self.strip_rows)
+        for top, bottom in pairwise([*tops, self.height]):  # the last strip takes the remainder
+            rows = bottom - top
             try:
                 content = region.fetch(0, top, image.width, rows)
             except pyvips.Error as error:

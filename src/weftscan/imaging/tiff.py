@@ -18,11 +18,14 @@ class Pages(NamedTuple):
     is_whole: bool  # or else the file ends before its last page
 
 
+ONE_PAGE = Pages([0], True)
+
+
 def list_pages(file: BinaryIO) -> Pages:
     """Find the pages without decoding them. A file that is no TIFF has just page 0."""
     header = file.read(16)
     if len(header) < 16 or not header.startswith(SIGNATURES):
-        return Pages([0], True)
+        return ONE_PAGE
     directory = ImageFileDirectory_v2(header if header.startswith(b"II+") else header[:8])
     size = file.seek(0, 2)
     numbers, visited = [], set[int]()

@@ -1,8 +1,11 @@
-"""Predicting over files, and the masks and drawings that are written for them."""
+"""`weftscan predict`: from images to their predictions, masks, drawings and labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, list_files, write_atomically
@@ -10,13 +13,19 @@ from weftscan.common.parallel import ordered_map
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.depth import eight_bit
+from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector, read_source
 from weftscan.inference.result import Prediction
 from weftscan.reports.drawing import PREDICTED, canvas, draw_box, tint
 
+if TYPE_CHECKING:
+    from weftscan.formats.exports import Export, ExportFormat
+
 
 @dataclass(frozen=True)
 class Job:
+    """An image, and where its mask and drawing go."""
+
     image: Path
     name: Path  # under its input folder
     mask: Path | None
@@ -24,7 +33,7 @@ class Job:
 
 
 def plan_jobs(inputs: list[Path], masks: Path | None, drawings: Path | None) -> list[Job]:
-    """Every image once, with targets that are safe to write."""
+    """List every image once, with targets that are safe to write."""
     jobs: dict[Path, Job] = {}
     for given in inputs:
         if not given.exists():
@@ -43,26 +52,54 @@ def plan_jobs(inputs: list[Path], masks: Path | None, drawings: Path | None) -> 
     return list(jobs.values())
 
 
+def plan_export(jobs: list[Job], kind: "ExportFormat", out: Path) -> "Export":
+    """Prepare to write the predictions as labels, refusing now what would replace a file."""
+    from weftscan.formats.exports import Export  # it loads every label format
+
+    return Export(kind, out, [(job.image, job.name) for job in jobs])
+
+
 def run_jobs(
-    detector: Detector, jobs: list[Job], min_score: float | None
+    detector: Detector,
+    jobs: list[Job],
+    min_score: float | None = None,
+    style: str | None = None,
+    export: "Export | None" = None,
 ) -> Iterator[Prediction | UserError]:
-    """A result for each job, in order. An unreadable image gives its error, and the rest go on."""
+    """Give a result for each job, in order. An unreadable image gives its error."""
+    detector.bundle.require_style(style)
+    # A model without masks has only filled boxes, which must not pass for outlines.
+    has_outlines = detector.bundle.preprocessing.gives_mask
 
     def run(job: Job) -> Prediction | UserError:
+        needs_mask = bool(job.mask or (has_outlines and (job.drawing or export)))
         try:
             pixels = read_source(job.image)
+            with images.within_memory(f"{job.image} "):
+                prediction = detector.predict(
+                    pixels, min_score=min_score, mask=needs_mask, style=style
+                )
+                _write_pictures(job, pixels, prediction, detector.bundle)
         except images.UnreadableImage as error:
             return error
-        tinted = bool(job.drawing) and detector.bundle.preprocessing.gives_mask
-        prediction = detector.predict(pixels, min_score=min_score, mask=bool(job.mask) or tinted)
-        if job.mask and prediction.mask is not None:
-            _write(job.mask, prediction.mask)
-        if job.drawing:
-            plain = eight_bit(pixels, detector.bundle.task.levels)
-            _write(job.drawing, _draw(plain, prediction, tinted))
-        return replace(prediction, image=str(job.image), mask=None)
+        return replace(prediction, image=str(job.image))
 
-    return ordered_map(run, jobs, detector.threads)
+    for job, result in zip(jobs, ordered_map(run, jobs, detector.threads), strict=True):
+        if export and isinstance(result, Prediction):
+            export.add(job.name, result.to_dict(), result.mask if has_outlines else None)
+        yield result
+    if export:
+        export.write(detector.bundle.labels)
+
+
+def _write_pictures(job: Job, pixels: Pixels, prediction: Prediction, bundle: Bundle) -> None:
+    if job.mask and prediction.problem:  # an empty mask would say that it is good cloth
+        _write(job.mask, np.full(pixels.shape[:2], 255, np.uint8))
+    elif job.mask and prediction.mask is not None:
+        _write(job.mask, prediction.mask)
+    if job.drawing:
+        plain = eight_bit(pixels, bundle.task.levels)
+        _write(job.drawing, _draw(plain, prediction, bundle.preprocessing.gives_mask))
 
 
 def _draw(pixels: Pixels, prediction: Prediction, tinted: bool) -> Pixels:
@@ -71,6 +108,9 @@ def _draw(pixels: Pixels, prediction: Prediction, tinted: bool) -> Pixels:
         tint(picture, prediction.mask, PREDICTED)
     for defect, box in zip(prediction.defects, prediction.detections.boxes, strict=True):
         draw_box(picture, box, f"{defect.label} {defect.score:.2f}", PREDICTED)
+    if prediction.problem:
+        whole = np.array([0.0, 0.0, prediction.width, prediction.height])
+        draw_box(picture, whole, f"not judged: {prediction.problem}", PREDICTED)
     return picture
 
 
@@ -93,7 +133,7 @@ def _check_targets(jobs: list[Job]) -> None:
 
 
 def _signature(content: bytes) -> bytes:
-    """Put after an image's end, where decoders ignore it. It tells our files from labels."""
+    """A mark that tells our files from labels. Decoders ignore it after an image's end."""
     return f"weftscan {digest(content)}".encode()
 
 

@@ -23,10 +23,12 @@ LEAST_CLOTH = 128  # pixels shown around even the smallest defect
 
 
 def canvas(pixels: Pixels) -> Pixels:
+    """A copy in colour to draw on."""
     return with_channels(pixels, 3).copy()
 
 
 def draw_box(picture: Pixels, box: Floats, text: str, colour: Colour, below: bool = False) -> None:
+    """Frame a box, and tag it with the text above or below."""
     height, width = picture.shape[:2]
     left, top = np.maximum(np.floor(box[:2]) - CLEARANCE, 0).astype(int).tolist()
     right, bottom = np.minimum(np.ceil(box[2:]) + CLEARANCE, [width - 1, height - 1]).astype(int)
@@ -57,6 +59,7 @@ class Closeup:
         self.picture = canvas(np.atleast_3d(self.cut(pixels)))
 
     def cut(self, layer: Pixels) -> Pixels:
+        """The same part of another layer, such as a mask, at the picture's size."""
         piece = layer[self._place].astype(np.uint8)
         return cv2.resize(piece, self._size, interpolation=cv2.INTER_AREA)
 
@@ -74,7 +77,7 @@ def tint(picture: Pixels, mask: Mask, colour: Colour) -> None:
 
 
 def contact_sheet(samples: list["Sample"], classes: list[str]) -> Pixels:
-    """Crops of one size with their labels, in full rows."""
+    """Lay out crops of one size with their labels. They must fill whole rows."""
     cells = []
     for sample in samples:
         picture = canvas(sample.pixels)

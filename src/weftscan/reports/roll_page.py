@@ -1,65 +1,45 @@
 """The roll report, for a buyer. It has no scripts, so it works in any mail viewer and on paper."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from weftscan.common.names import fold
 from weftscan.reports.pages import render_page
+from weftscan.reports.roll_map import Patch, RollMap, bars_of
+from weftscan.rolls.coverage import open_gaps
 from weftscan.rolls.defects import RollDefect
-from weftscan.rolls.grading import MOST_POINTS, SCALES, Grade, points_along, points_of
+from weftscan.rolls.grading import SCALES, Grade, is_hole, points_of
 from weftscan.rolls.record import RollRecord, spot
 
-MAP_WIDTH, GUTTER = 1000, 20  # in the drawing's units
-MOST_BARS, MOST_PRINTED = 250, 120
+MOST_PRINTED = 120  # pictures
 
 
-class Patch(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
+class Card(NamedTuple):
+    """A defect as the page shows it."""
+
+    defect: RollDefect
+    points: int
+    patches: list[Patch]
+    picture: str | None
+    is_printed: bool
 
 
-class RollMap:
-    """The roll cut into lanes that lie under one another, at one scale along and across."""
+class Review(NamedTuple):
+    """What a person did to the list. A changed defect is both removed and added."""
 
-    def __init__(self, length_mm: float, across: tuple[float, float]) -> None:
-        self._left, self._breadth = across[0], across[1] - across[0]
-        self._length = length_mm
-        shortest = max(4 * self._breadth, math.sqrt(2 * length_mm * self._breadth), length_mm / 40)
-        self.lane_mm = _round_up(shortest)
-        self._scale = MAP_WIDTH / self.lane_mm
-        self._pitch = self._breadth * self._scale + GUTTER
-        self.lanes = list(self._patches(0, length_mm, self._left, self._breadth))
-        self.height = len(self.lanes) * self._pitch + 6
-
-    def patches(self, defect: RollDefect) -> list[Patch]:
-        start = min(defect.y_mm, self._length * 0.999999)
-        end = min(start + defect.length_mm, self._length)
-        return list(self._patches(start, end, defect.x_mm, defect.width_mm))
-
-    def _patches(self, start: float, end: float, x: float, width: float) -> Iterator[Patch]:
-        first = int(start // self.lane_mm)
-        for lane in range(first, max(first + 1, math.ceil(end / self.lane_mm))):
-            left = max(start - lane * self.lane_mm, 0)
-            right = min(end - lane * self.lane_mm, self.lane_mm)
-            top = lane * self._pitch + GUTTER + (x - self._left) * self._scale
-            sides = (left * self._scale, top, (right - left) * self._scale, width * self._scale)
-            yield Patch(*(round(side, 1) for side in sides))
+    removed: int
+    added: int
+    confirmed: int  # of the doubtful ones
+    dismissed: int
 
 
-def roll_page(defects: list[RollDefect], grade: Grade, record: RollRecord | None) -> str:
-    rules, length = grade.rules, grade.length_m * 1000
-    faults = sorted((d for d in defects if d.is_fault), key=lambda d: (d.y_mm, d.x_mm))
-    left, right = record.seen_mm if record else (0, grade.width_mm)
-    across = (
-        min([left, *(d.x_mm for d in faults)]),
-        max([right, *(d.x_mm + d.width_mm for d in faults)]),
-    )
-    chart, pictures = RollMap(length, across), record.picture_of() if record else {}
-    printed = set(sorted(faults, key=lambda d: (-points_of(d, rules), -d.score))[:MOST_PRINTED])
+def roll_page(rows: list[RollDefect], grade: Grade, record: RollRecord | None) -> str:
+    rules = grade.rules
+    gaps = open_gaps(rows, grade.width_mm)
+    faults = [row for row in rows if row.is_fault]
+    doubtful = [row.confirmed() for row in rows if row.is_doubtful]
+    chart = RollMap(grade.length_m * 1000, _across([*faults, *doubtful, *gaps], grade, record))
     by_class: dict[str, Counter[int]] = defaultdict(Counter)
     for fault in faults:
         by_class[fault.label][points_of(fault, rules)] += 1
@@ -69,52 +49,56 @@ def roll_page(defects: list[RollDefect], grade: Grade, record: RollRecord | None
         record=record,
         map=chart,
         scale=SCALES[rules.units],
-        faults=[
-            {
-                "defect": fault,
-                "points": points_of(fault, rules),
-                "patches": chart.patches(fault),
-                "picture": pictures.get(spot(fault)),
-                "printed": fault in printed,
-            }
-            for fault in faults
-        ],
-        printed=len(printed),
-        gaps=[(gap, chart.patches(gap)) for gap in defects if gap.is_gap],
-        by_hand=[d for d in defects if not d.is_fault and not d.is_gap],
+        faults=_cards(faults, chart, grade, record),
+        doubtful=_cards(doubtful, chart, grade, record),
+        gaps=[(gap, chart.patches(gap)) for gap in gaps],
+        by_hand=[row for row in rows if row.is_inspected_by_hand],
         by_class=dict(sorted(by_class.items())),
-        bars=_bars(defects, grade),
-        review=_review(faults, record) if record else None,
-        knows_holes=not record
-        or bool({*map(fold, record.model.classes)} & {*map(fold, rules.holes)}),
+        bars=bars_of(rows, grade),
+        review=_review(rows, record) if record else None,
+        knows_holes=not record or any(is_hole(name, rules) for name in record.model.classes),
     )
 
 
-def _bars(defects: list[RollDefect], grade: Grade) -> dict[str, Any]:
-    stretches = grade.length_m * 1000 / SCALES[grade.rules.units].stretch
-    each = max(1, int(_round_up(stretches / MOST_BARS)))
-    sums: Counter[int] = Counter()
-    for stretch, points in points_along(defects, grade.length_m * 1000, grade.rules).items():
-        sums[stretch // each] += points
-    count = math.ceil(stretches / each)
-    tick = max(each, int(_round_up(stretches / 10)))
-    ticks = [(at / each / count * MAP_WIDTH, at) for at in range(0, count * each, tick)]
-    top = max([MOST_POINTS, *sums.values()])
-    return {"each": each, "width": MAP_WIDTH / count, "sums": sums, "top": top, "ticks": ticks}
+def _across(rows: list[RollDefect], grade: Grade, record: RollRecord | None) -> tuple[float, float]:
+    """The breadth of the map, which holds the camera's view and every row."""
+    left, right = record.seen_mm if record else (0, grade.width_mm)
+    return (
+        min([left, *(row.x_mm for row in rows)]),
+        max([right, *(row.x_mm + row.width_mm for row in rows)]),
+    )
 
 
-def _review(faults: list[RollDefect], record: RollRecord) -> tuple[int, int]:
-    """How many defects a person removed and added; a changed one is both."""
+def _cards(
+    defects: list[RollDefect], chart: RollMap, grade: Grade, record: RollRecord | None
+) -> list[Card]:
+    pictures = record.picture_of() if record else {}
+    points = {defect: points_of(defect, grade.rules) for defect in defects}
+    worst = set(sorted(defects, key=lambda d: (-points[d], -d.score))[:MOST_PRINTED])
+    return [
+        Card(d, points[d], chart.patches(d), pictures.get(spot(d)), d in worst)
+        for d in sorted(defects, key=lambda d: (d.y_mm, d.x_mm))
+    ]
 
-    def listed(defects: list[RollDefect]) -> Counter[object]:
-        sized = ((d, int(max(d.width_mm, d.length_mm) + 0.5)) for d in defects if d.is_fault)
-        return Counter((fold(d.label), spot(d), size) for d, size in sized)
 
-    now, before = listed(faults), listed(record.defects)
-    return (before - now).total(), (now - before).total()
+def _review(rows: list[RollDefect], record: RollRecord) -> Review:
+    before, now = (_tally(row for row in each if row.is_fault) for each in (record.defects, rows))
+    doubted, still_doubted = (
+        _tally(row.confirmed() for row in each if row.is_doubtful)
+        for each in (record.defects, rows)
+    )
+    settled, new = doubted - still_doubted, now - before
+    return Review(
+        removed=(before - now).total(),
+        added=(new - settled).total(),
+        confirmed=(settled & new).total(),
+        dismissed=(settled - new).total(),
+    )
 
 
-def _round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= value)
+def _tally(defects: Iterable[RollDefect]) -> Counter[object]:
+    """Defects by class, place and size, to the millimetre."""
+    return Counter(
+        (fold(defect.label), spot(defect), int(max(defect.width_mm, defect.length_mm) + 0.5))
+        for defect in defects
+    )

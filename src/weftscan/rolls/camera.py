@@ -14,11 +14,13 @@ Direction = Literal["down", "up", "right", "left"]
 
 @dataclass(frozen=True)
 class Camera:
+    """A camera's scale and direction, and where the cloth lies before it."""
+
     mm_per_px: float  # across the roll
     mm_per_px_along: float | None = None  # if it differs
     direction: Direction = "down"  # the side of a frame on which the next one continues it
     overlap_px: int = 0  # what each frame repeats of the one before
-    width_mm: float | None = None  # the cloth's; by default, what a frame shows
+    width_mm: float | None = None  # the cloth's; by default it is measured
     edge_mm: float | None = None  # where in a frame the cloth begins
     selvedge_mm: float = 0.0  # left out on each side
 
@@ -34,6 +36,7 @@ class Camera:
 
     @property
     def along(self) -> float:
+        """Millimetres to a pixel along the roll."""
         return self.mm_per_px_along or self.mm_per_px
 
     @property
@@ -44,33 +47,35 @@ class Camera:
     def is_reversed(self) -> bool:
         return self.direction in ("up", "left")
 
+    @property
+    def stated_width_mm(self) -> float | None:
+        """The width between the selvedges, if the user gave one."""
+        return self.width_mm and self.width_mm - 2 * self.selvedge_mm
+
     def to_roll(self, frame: Pixels) -> Pixels:
+        """Turn a frame so that its rows follow one another along the roll."""
         rows = frame.swapaxes(0, 1) if self.is_sideways else frame
         return rows[::-1] if self.is_reversed else rows
 
     def to_frame(self, rows: Pixels) -> Pixels:
-        """A model must see warp and weft as its training images had them."""
+        """Turn rows back as the camera saw them, which is how the model learnt warp and weft."""
         rows = rows[::-1] if self.is_reversed else rows
         return np.ascontiguousarray(rows.swapaxes(0, 1) if self.is_sideways else rows)
 
     def boxes_to_roll(self, boxes: Boxes, rows: int) -> Boxes:
-        """As float64: a kilometre has more pixels than float32 can tell apart."""
+        """Turn a frame's boxes as `to_roll` does, in float64: a kilometre outgrows float32."""
         moved = boxes[:, [1, 0, 3, 2] if self.is_sideways else [0, 1, 2, 3]].astype(float)
         if self.is_reversed:
             moved[:, [1, 3]] = rows - moved[:, [3, 1]]
         return moved
 
-    def cloth_width(self, frame_columns: int) -> float:
-        """Between the selvedges, in millimetres."""
-        whole = self.width_mm or frame_columns * self.mm_per_px - (self.edge_mm or 0)
-        return whole - 2 * self.selvedge_mm
-
     def cloth_columns(self, frame_columns: int) -> slice:
-        """A width alone doesn't say where the cloth lies, so then nothing is left out."""
+        """The columns to look at: all, unless an edge or a selvedge says where the cloth lies."""
         if self.edge_mm is None and not self.selvedge_mm:
             return slice(0, frame_columns)
-        width = self.cloth_width(frame_columns)
-        centred = (frame_columns * self.mm_per_px - width) / 2
+        view = frame_columns * self.mm_per_px
+        width = (self.width_mm or view - (self.edge_mm or 0)) - 2 * self.selvedge_mm
+        centred = (view - width) / 2
         left = centred if self.edge_mm is None else self.edge_mm + self.selvedge_mm
         start, stop = (round(mm / self.mm_per_px) for mm in (left, left + width))
         start, stop = max(start, 0), min(stop, frame_columns)

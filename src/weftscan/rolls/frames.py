@@ -1,81 +1,73 @@
-"""A roll's frames from a folder or from one long image, and the ones that are missing."""
+"""A roll's frames, from a folder or from the pages of one file."""
 
-import re
-import statistics
-from collections import Counter
+import io
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
-from weftscan.common.names import natural
 from weftscan.common.parallel import ordered_map, usable_cores
-from weftscan.imaging import images
+from weftscan.imaging import images, tiff
 from weftscan.imaging.arrays import Pixels
-from weftscan.inference.detector import read_source
+from weftscan.rolls.gaps import MISSING, Lost
+from weftscan.rolls.numbering import put_in_order
 
-NUMBER = re.compile(r"\d+")
-COUNTING_SHARE = 0.9  # of its steps are 1, if one of several numbers in a name is the counter
-
-
-class Lost(NamedTuple):
-    why: str
-    frames: int = 1
+REMEDY = "Give a folder of frames, or one long image."
 
 
-class FrameFolder:
-    def __init__(self, folder: Path, check_numbers: bool) -> None:
-        names = [name for name in list_files(folder) if images.is_image(name)]
-        if not names:
-            raise UserError(
-                f"{folder} holds no images. Give a folder of frames, or one long image."
-            )
-        names.sort(key=lambda name: natural(_stem(name)))
-        self.paths = [folder / name for name in names]
-        missing = _missing_before(names, folder) if check_numbers else None
-        self.is_numbered = missing is not None
-        self._missing = missing or [0] * len(names)
+class _Page(NamedTuple):
+    path: Path
+    content: bytes
+    number: int
+
+
+class FrameFiles:
+    """The frames in order, decoded a little ahead. Each page of a TIFF is a frame."""
+
+    def __init__(self, source: Path, check_numbers: bool) -> None:
+        if source.is_dir():
+            names = [name for name in list_files(source) if images.is_image(name)]
+            if not names:
+                raise UserError(f"{source} holds no images. {REMEDY}")
+            names, missing = put_in_order(names, source, check_numbers)
+            self.paths = [source / name for name in names]
+        elif source.exists():
+            self.paths, missing = [source], None
+        else:
+            raise UserError(f"{source} does not exist. {REMEDY}")
+        self.would_miss_a_loss = missing is None and len(self.paths) > 1
+        self.files_read = 0
+        self._missing = missing or [0] * len(self.paths)
 
     def __iter__(self) -> Iterator[Pixels | Lost]:
-        frames = ordered_map(_read, self.paths, max(1, usable_cores() // 2))
-        for path, missing, frame in zip(self.paths, self._missing, frames, strict=True):
+        return ordered_map(_decode, self._pages(), max(1, usable_cores() // 2))
+
+    def _pages(self) -> Iterator[_Page | Lost]:
+        pages_each = 1  # a lost file is taken to have as many as the one before
+        for path, missing in zip(self.paths, self._missing, strict=True):
             if missing:
-                yield Lost(f"{missing} missing before {path}, by its number.", missing)
-            yield frame
+                why = f"{missing} missing before {path}, by its number."
+                yield Lost(why, missing * pages_each, MISSING)
+            self.files_read += 1
+            try:
+                content = images.read_file(path)
+            except images.UnreadableImage as error:
+                yield Lost(f"{path} {error}.", pages_each)
+                continue
+            numbers, is_whole = tiff.list_pages(io.BytesIO(content))
+            yield from (_Page(path, content, number) for number in numbers)
+            if is_whole:
+                pages_each = len(numbers)
+            else:
+                yield Lost(f"{path} {images.CUT_SHORT}.", max(pages_each - len(numbers), 1))
 
 
-def _read(path: Path) -> Pixels | Lost:
+def _decode(page: _Page | Lost) -> Pixels | Lost:
+    if isinstance(page, Lost):
+        return page
     try:
-        return read_source(path)
+        return images.decode_page(page.content, page.number)
     except images.UnreadableImage as error:
-        return Lost(str(error))
-
-
-def _stem(name: Path) -> str:
-    return name.with_suffix("").as_posix().lower()
-
-
-def _missing_before(names: list[Path], folder: Path) -> list[int] | None:
-    """For each frame, by the number in its name that counts them. None if there is no such."""
-    remedy = "Move it away, or pass --no-check-numbers."
-    shapes = [NUMBER.sub("#", _stem(name)) for name in names]
-    usual, count = Counter(shapes).most_common(1)[0]
-    if count < len(names):
-        if count == 1:
-            return None
-        odd = next(name for name, shape in zip(names, shapes, strict=True) if shape != usual)
-        raise UserError(f"{folder / odd} is not named like the other frames. {remedy}")
-    numbers = [tuple(map(int, NUMBER.findall(_stem(name)))) for name in names]
-    for (first, own), (second, other) in pairwise(zip(names, numbers, strict=True)):
-        if own == other:
-            raise UserError(f"{folder / second} has the same number as {first}. {remedy}")
-    fields = [[b - a for a, b in pairwise(field)] for field in zip(*numbers, strict=True)]
-    varying = [steps for steps in fields if any(steps)]
-    for steps in varying:
-        counts = len(varying) == 1 or steps.count(1) >= COUNTING_SHARE * len(steps) - 1 > 0
-        if counts and min(steps) > 0:
-            pace = 1 if 1 in steps else statistics.median_low(steps)  # times, or an encoder's count
-            return [0, *(max(round(step / pace) - 1, 0) for step in steps)]
-    return None
+        which = f", page {page.number + 1}," if page.number else ""
+        return Lost(f"{page.path}{which} {error}.")

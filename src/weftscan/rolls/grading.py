@@ -9,20 +9,24 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from weftscan.common.errors import UserError
-from weftscan.common.names import fold
-from weftscan.rolls.defects import RollDefect
+from weftscan.common.names import mentions
+from weftscan.rolls.coverage import Extent, measure_gaps, open_gaps
+from weftscan.rolls.defects import LONGEST_MM, RollDefect
 from weftscan.rolls.settings import GradeSettings
 
 INCH, YARD, METRE = 25.4, 914.4, 1000.0  # in millimetres
 HUNDRED = {"100 yd2": 100 * YARD**2, "100 m2": 100 * METRE**2}
 MOST_POINTS = 4  # for one defect, and for one metre or yard
 ROUNDING = 1e-6
+SHORTEST_MM = 0.01
 
 
 class Scale(NamedTuple):
+    """The four-point system's sizes in one system of units, in millimetres."""
+
     sizes: tuple[float, float, float]  # the longest defects that score 1, 2 and 3
     small_hole: float
-    stretch: float
+    stretch: float  # the length that scores at most 4
 
 
 SCALES = {
@@ -32,66 +36,96 @@ SCALES = {
 
 
 class Grade(BaseModel):
+    """A roll's result, as in `grade.json`. The rates are of the cloth that was inspected."""
+
     points: int
     points_per_100_m2: float
     points_per_100_yd2: float
     accepted: bool
     verdict: Literal["accepted", "rejected", "incomplete"]
     defects: int
+    doubtful: int  # defects that score only once they are confirmed
+    points_with_doubtful: int
+    doubtful_decide: bool  # the roll would fail with them, and doesn't without
     length_m: float
-    uninspected_m: float
+    uninspected_m: float  # the length of which any part was not inspected
     width_mm: float
+    inspected_m2: float
+    uninspected_m2: float
+    uninspected_reasons: dict[str, float]  # metres for each
     rules: GradeSettings
 
 
 def grade(
-    defects: Sequence[RollDefect], length_mm: float, width_mm: float, rules: GradeSettings
+    rows: Sequence[RollDefect], length_mm: float, width_mm: float, rules: GradeSettings
 ) -> Grade:
-    """Rates are of the inspected cloth, and a roll with any other is never accepted."""
-    if not (0 < length_mm < math.inf and 0 < width_mm < math.inf):
-        raise UserError("A roll's length and width must be above 0.")
-    points = points_along(defects, length_mm, rules).total()
-    gaps = [defect for defect in defects if defect.is_gap]
-    unseen = min(_covered(gaps), length_mm)
-    density = points / (((length_mm - unseen) or length_mm) * width_mm)
-    # Even if the rest were perfect.
-    fails = points / (length_mm * width_mm) * HUNDRED[rules.limit_per] > rules.limit + ROUNDING
+    """Grade a list. A roll is `incomplete` while gaps or doubtful defects could still fail it."""
+    roll = checked_extent(length_mm, width_mm)
+    gaps = open_gaps(rows, width_mm)
+    unseen_length, unseen_area = measure_gaps(gaps, roll)
+    area = length_mm * width_mm
+    seen_area = area - unseen_area if unseen_area < area * (1 - ROUNDING) else 0
+
+    def exceeds_limit(points: int) -> bool:  # even if the unseen cloth were perfect
+        return points / area * HUNDRED[rules.limit_per] > rules.limit + ROUNDING
+
+    points = points_along(rows, length_mm, rules).total()
+    with_doubtful = points_along([row.confirmed() for row in rows], length_mm, rules).total()
+    fails = exceeds_limit(points)
+    doubtful_decide = exceeds_limit(with_doubtful) and not fails
+    is_open = bool(gaps) or doubtful_decide
+    density = points / (seen_area or area)
     return Grade(
         points=points,
         points_per_100_m2=round(density * HUNDRED["100 m2"], 2),
         points_per_100_yd2=round(density * HUNDRED["100 yd2"], 2),
-        accepted=not fails and not gaps,
-        verdict="rejected" if fails else "incomplete" if gaps else "accepted",
-        defects=sum(defect.is_fault for defect in defects),
+        accepted=not fails and not is_open,
+        verdict="rejected" if fails else "incomplete" if is_open else "accepted",
+        defects=sum(row.is_fault for row in rows),
+        doubtful=sum(row.is_doubtful for row in rows),
+        points_with_doubtful=with_doubtful,
+        doubtful_decide=doubtful_decide,
         length_m=round(length_mm / METRE, 5),
-        uninspected_m=round(unseen / METRE, 5),
+        uninspected_m=round(unseen_length / METRE, 5),
         width_mm=round(width_mm, 2),
+        inspected_m2=round(seen_area / METRE**2, 5),
+        uninspected_m2=round(unseen_area / METRE**2, 5),
+        uninspected_reasons=_metres_by_reason(gaps, roll),
         rules=rules,
     )
 
 
+def checked_extent(length_mm: float, width_mm: float) -> Extent:
+    if not (SHORTEST_MM <= length_mm <= LONGEST_MM and SHORTEST_MM <= width_mm <= LONGEST_MM):
+        raise UserError("A roll's length and width must be above 0, and under 1,000 km.")
+    return Extent(length_mm, width_mm)
+
+
 def points_along(
-    defects: Sequence[RollDefect], length_mm: float, rules: GradeSettings
+    rows: Sequence[RollDefect], length_mm: float, rules: GradeSettings
 ) -> Counter[int]:
     """The points of each metre or yard, counted from the roll's start."""
     points: Counter[int] = Counter()
-    for defect in defects:
-        for stretch in (
-            _stretches(defect, length_mm, SCALES[rules.units]) if defect.is_fault else ()
-        ):
-            points[stretch] = min(points[stretch] + points_of(defect, rules), MOST_POINTS)
+    for defect in (row for row in rows if row.is_fault):
+        own = points_of(defect, rules)
+        for stretch in _stretches(defect, length_mm, SCALES[rules.units]):
+            points[stretch] = min(points[stretch] + own, MOST_POINTS)
     return points
 
 
 def points_of(defect: RollDefect, rules: GradeSettings) -> int:
     scale, size = SCALES[rules.units], max(defect.width_mm, defect.length_mm) - ROUNDING
-    if fold(defect.label) in map(fold, rules.holes):
+    if is_hole(defect.label, rules):
         return 2 if size <= scale.small_hole and not rules.every_hole_4 else MOST_POINTS
     return 1 + bisect_left(scale.sizes, size)
 
 
+def is_hole(label: str, rules: GradeSettings) -> bool:
+    return any(mentions(label, word) for word in rules.holes)
+
+
 def _stretches(defect: RollDefect, length_mm: float, scale: Scale) -> range:
-    """Where it starts; or all that it touches, if it is longer than one."""
+    """The metre or yard where a defect starts; or all that it touches, if it is longer than one."""
     count = math.ceil(length_mm / scale.stretch - ROUNDING)
     first = min(math.floor(defect.y_mm / scale.stretch + ROUNDING), max(count - 1, 0))
     if defect.length_mm <= scale.stretch + ROUNDING:
@@ -100,9 +134,9 @@ def _stretches(defect: RollDefect, length_mm: float, scale: Scale) -> range:
     return range(first, min(end, count))
 
 
-def _covered(gaps: Sequence[RollDefect]) -> float:
-    total = reached = 0.0
-    for start, end in sorted((gap.y_mm, gap.y_mm + gap.length_mm) for gap in gaps):
-        total += max(end - max(start, reached), 0)
-        reached = max(reached, end)
-    return total
+def _metres_by_reason(gaps: Sequence[RollDefect], roll: Extent) -> dict[str, float]:
+    lengths = {
+        reason: measure_gaps([gap for gap in gaps if gap.reason == reason], roll)[0]
+        for reason in dict.fromkeys(gap.reason for gap in gaps)
+    }
+    return {reason: round(length / METRE, 5) for reason, length in lengths.items()}

@@ -1,9 +1,7 @@
-"""Inspecting a roll as its frames arrive, in windows that pay no heed to the frames' seams."""
+"""Inspecting a roll as its frames arrive. It knows nothing of files or pages."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,24 +9,29 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Pixels
-from weftscan.imaging.depth import eight_bit
 from weftscan.inference.detector import Detector, Source, read_source
-from weftscan.inference.joining import EDGE, PIECE_SCORE_SHARE
-from weftscan.inference.tiling import Span
+from weftscan.inference.examination import Examination
 from weftscan.rolls.camera import Camera
-from weftscan.rolls.defects import UNINSPECTED, RollDefect
+from weftscan.rolls.continuity import SeamWatch
+from weftscan.rolls.coverage import Extent, gaps_beyond, settle_extent
+from weftscan.rolls.defects import DOUBTFUL, RollDefect, gap_at
+from weftscan.rolls.examiner import Examiner
+from weftscan.rolls.gaps import MISSING, OTHER_SIZE, UNREADABLE, Lost, OpenGaps
 from weftscan.rolls.grading import Grade, grade
-from weftscan.rolls.seams import Seams, Track
+from weftscan.rolls.seams import Track
 from weftscan.rolls.settings import GradeSettings
 from weftscan.rolls.stitching import Stitcher, Window
-from weftscan.rolls.threshold import roll_threshold
+from weftscan.rolls.threshold import choose_thresholds
+from weftscan.rolls.tracking import Photographer, Tracker
 
-Photographer = Callable[[Pixels, Floats], bytes]
 MOST_PICTURES = 10_000
 
 
 class RollInspector:
-    """`feed` it frames in order, from one thread, then `finish`. Each gives what has just ended."""
+    """Turns frames into a roll's list of defects and gaps.
+
+    `feed` it frames in order, from one thread, then `finish`. Each gives the rows that have ended.
+    """
 
     def __init__(
         self,
@@ -37,137 +40,179 @@ class RollInspector:
         rules: GradeSettings,
         threshold: float | None = None,
         photograph: Photographer | None = None,
+        style: str | None = None,
     ) -> None:
-        bundle, spec = detector.bundle, detector.bundle.preprocessing
-        if bundle.thresholds is None:
-            raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
         self.camera, self.rules = camera, rules
-        self.threshold = roll_threshold(bundle, camera, rules) if threshold is None else threshold
+        self.thresholds = choose_thresholds(detector.bundle, camera, rules, threshold)
         self.defects: list[RollDefect] = []
         self.pictures: dict[RollDefect, bytes] = {}
-        self.frame_columns = 0
-        self._detector, self._photograph = detector, photograph
+        self.problem: str | None = None  # why the latest frame, or a part of it, is uninspected
+        self._detector, spec = detector, detector.bundle.preprocessing
         self._stitcher = Stitcher(int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale))
-        self._seams = Seams(spec.scale)
-        self._pool = ThreadPoolExecutor(detector.threads)
-        self._pending: deque[tuple[Span, int | None, Future[list[Track]]]] = deque()
-        self._columns = slice(0, 0)
-        self._depth: np.dtype | None = None
-        self._next_frame_at = self._stride = self._skipped = 0
+        self._tracker = Tracker(detector, camera, self.thresholds, photograph)
+        self._examiner = Examiner(detector, camera, style)
+        self._seam_watch = SeamWatch()
+        self._gaps = OpenGaps()
+        self._format: tuple[int, np.dtype] | None = None  # the first frame's width and depth
+        self._columns = slice(0, 0)  # those of a frame that are looked at
+        self._stride = 0  # rows from the latest frame's start to the next one's
+        self._next_frame_at = 0
+        self._lost_at_start: list[Lost] = []  # their length is unknown until a frame is read
+        self._given_out = 0
         self._finished = False
+
+    @property
+    def threshold(self) -> float:
+        return self.thresholds.scored
 
     @property
     def length_mm(self) -> float:
         return self._stitcher.end * self.camera.along
 
+    @property
+    def view_mm(self) -> tuple[float, float]:
+        """The part of a frame, across, that is looked at."""
+        left, right = (self._columns.start, self._columns.stop)
+        return round(left * self.camera.mm_per_px, 2), round(right * self.camera.mm_per_px, 2)
+
+    @property
+    def seen(self) -> Extent:
+        """The roll's size as the camera measured it."""
+        columns = self._examiner.width_px or self._columns.stop - self._columns.start
+        return Extent(self.length_mm, round(columns * self.camera.mm_per_px, 2))
+
+    @property
+    def styles(self) -> list[str]:
+        """The styles that the cloth was judged as, the commonest first."""
+        return self._examiner.styles
+
+    @property
+    def extent(self) -> Extent:
+        """The size that the roll is graded by. A stated width may exceed what was seen."""
+        width = self.camera.stated_width_mm or self.seen.width
+        return settle_extent(Extent(self.length_mm, width), self.seen)
+
     def feed(self, frame: Source) -> list[RollDefect]:
-        """A path, a file's bytes or an array. One that can't be used is uninspected length."""
+        """Take a path, a file's bytes or an array. One that can't be used is uninspected."""
         if self._finished:
             raise UserError("This roll is finished. Start another.")
         try:
-            rows = self._cloth_in(read_source(frame))
+            pixels = read_source(frame)
         except images.UnreadableImage as error:
-            self.skip(str(error))
-            return self._collect()
-        known = len(self.defects)
-        stride = len(rows) - self.camera.overlap_px
-        self._pass_skipped(self._stride or stride)
-        self._submit(self._stitcher.add(rows[self._stitcher.end - self._next_frame_at :]))
-        self._stride = stride
-        self._next_frame_at += stride
-        self._collect()
-        return self.defects[known:]
+            self.skip(str(error), reason=UNREADABLE)
+        else:
+            self._take(self.camera.to_roll(pixels))
+        self._list_gaps(self._stitcher.end)
+        self._list_defects(self._tracker.collect())
+        return self._new_rows()
 
-    def skip(self, why: str = "A frame is missing.", frames: int = 1) -> None:
-        """Frames that the camera lost. Each is taken to be as long as the one before."""
+    def skip(
+        self, why: str = "A frame is missing.", frames: int = 1, reason: str = MISSING
+    ) -> None:
+        """Leave a gap for frames that were lost. Each is taken to be as long as the one before."""
+        if self._stride:
+            self.skip_rows(why, frames * self._stride, reason)
+        else:
+            self._lost_at_start.append(Lost(why, frames, reason))
+
+    def skip_rows(self, why: str, rows: int, reason: str) -> None:
+        """Leave a gap of a known number of pixel rows."""
         note(f"roll: {why} That length is uninspected.")
-        self._skipped += frames
+        self._pass_over(rows, reason)
 
     def finish(self) -> list[RollDefect]:
+        """Inspect the rows that are left, and give the rest of the list."""
         if not self._stride:
-            raise UserError("The roll has no frame that could be read.")
-        known = len(self.defects)
-        if self._skipped:
-            self._next_frame_at += self.camera.overlap_px
-            self._pass_skipped(self._stride)
-        self._submit(self._stitcher.flush())
-        self._collect(wait=True)
-        self._pool.shutdown()
+            causes = [lost.why for lost in self._lost_at_start[:1]]
+            raise UserError(" ".join(["The roll has no frame that could be read.", *causes]))
+        if self._finished:
+            return []
+        if self.problem:  # if the last frame was not used, no other shows its overlap
+            self._pass_over(self.camera.overlap_px, self.problem)
+        self._submit(self._stitcher.cut())
+        self._list_defects(self._tracker.finish())
+        self._list_gaps(math.inf)
+        self.defects += gaps_beyond(self.extent, self.seen, self.view_mm)
         self._finished = True
-        return self.defects[known:]
+        return self._new_rows()
 
     def grade(self) -> Grade:
+        """Finish the roll, and grade it."""
         if not self._finished:
             self.finish()
-        width = self.camera.cloth_width(self.frame_columns)
-        return grade(self.defects, self.length_mm, width, self.rules)
+        return grade(self.defects, *self.extent, self.rules)
 
-    def _cloth_in(self, frame: Pixels) -> Pixels:
-        rows = self.camera.to_roll(images.with_channels(frame, self._detector.bundle.task.channels))
+    def _take(self, rows: Pixels) -> None:
+        if self._format and (rows.shape[1], rows.dtype) != self._format:
+            why = (
+                f"The frame at {self.length_mm / 1000:.2f} m has {rows.shape[1]} {rows.dtype} "
+                f"pixels across, where the first had {self._format[0]} {self._format[1]}."
+            )
+            self.skip(why, reason=OTHER_SIZE)
+            return
         if len(rows) <= self.camera.overlap_px:
             raise UserError(f"--overlap-px must be less than a frame's {len(rows)} px of length.")
-        if not self.frame_columns:
-            self.frame_columns, self._depth = rows.shape[1], rows.dtype
-            self._columns = self.camera.cloth_columns(self.frame_columns)
-        if (rows.shape[1], rows.dtype) != (self.frame_columns, self._depth):
-            raise images.UnreadableImage(
-                f"The frame at {self.length_mm / 1000:.2f} m has {rows.shape[1]} {rows.dtype} "
-                f"pixels across, where the first had {self.frame_columns} {self._depth}."
-            )
-        return rows[:, self._columns]
+        self._stride = len(rows) - self.camera.overlap_px
+        if not self._format:
+            self._format = rows.shape[1], rows.dtype
+            self._columns = self.camera.cloth_columns(rows.shape[1])
+            for lost in self._lost_at_start:
+                self.skip(*lost)
+        rows = images.with_channels(rows[:, self._columns], self._detector.bundle.task.channels)
+        examination = self._examiner.examine(rows)
+        if examination.problem and examination.problem != self.problem:
+            note(f"roll: uninspected from {self.length_mm / 1000:.2f} m: {examination.problem}.")
+        if examination.problem and examination.is_all_blind:
+            self._pass_over(self._stride, examination.problem)
+        else:
+            self._stitch(rows, examination)
 
-    def _pass_skipped(self, stride: int) -> None:
-        self._next_frame_at += self._skipped * stride
-        self._skipped = 0
+    def _stitch(self, rows: Pixels, examination: Examination) -> None:
+        top, start = self._next_frame_at, self._stitcher.end
+        new_rows = rows[start - top :]
+        if not self._seam_watch.runs_on(new_rows):
+            self._submit(self._stitcher.cut())
+        for gap in self._examiner.place(examination, top, start):
+            self._gaps.add(*gap)
+        self._submit(self._stitcher.add(new_rows))
+        self._next_frame_at += self._stride
+        self.problem = examination.problem
+
+    def _pass_over(self, rows: int, reason: str) -> None:
+        self._next_frame_at += rows
+        self.problem = reason
         start, stop = self._stitcher.end, self._next_frame_at
         if stop > start:  # or else the neighbours' overlap covers it
-            self._submit(self._stitcher.flush())
-            self._collect(wait=True)
-            self._stitcher.jump_to(stop)
+            self._submit(self._stitcher.cut(gap=stop - start))
             across = self._columns.stop - self._columns.start
-            # It scores 1, so that deleting the low scores in review doesn't take it along.
-            self.defects.append(self._in_mm(UNINSPECTED, 1, np.array([0, start, across, stop])))
+            self._gaps.add(np.array([0, start, across, stop], float), reason)
 
-    def _submit(self, windows: Iterator[Window]) -> None:
+    def _submit(self, windows: Iterable[Window]) -> None:
         for window in windows:
-            self._pending.append(
-                (window.span, window.next_start, self._pool.submit(self._look, window))
-            )
-            self._collect()
+            self._tracker.submit(window, self._examiner.of_window(window.span))
+            self._list_defects(self._tracker.collect())
 
-    def _collect(self, wait: bool = False) -> list[RollDefect]:
-        known, most = len(self.defects), 0 if wait else self._detector.threads
-        while self._pending and (len(self._pending) > most or self._pending[0][2].done()):
-            span, next_start, pieces = self._pending.popleft()
-            for track in self._seams.add(span, pieces.result(), next_start):
-                if track.score >= self.threshold:
-                    name = self._detector.bundle.task.classes[track.label]
-                    self.defects.append(self._in_mm(name, track.score, track.box))
-                    if track.picture and len(self.pictures) < MOST_PICTURES:
-                        self.pictures[self.defects[-1]] = track.picture
-        return self.defects[known:]
+    def _list_defects(self, tracks: list[Track]) -> None:
+        for track in tracks:
+            label = self._detector.bundle.labels[track.label]
+            if track.score < self.thresholds.scored:
+                label = DOUBTFUL + label
+            defect = RollDefect(label, round(track.score, 4), *self._in_mm(track.box))
+            self.defects.append(defect)
+            if track.picture and len(self.pictures) < MOST_PICTURES:
+                self.pictures[defect] = track.picture
 
-    def _look(self, window: Window) -> list[Track]:
-        span, bundle = window.span, self._detector.bundle
-        pixels = eight_bit(self.camera.to_frame(window.rows), bundle.task.levels)
-        found = self._detector.inspect(pixels, self.threshold).candidates
-        found = found.above(PIECE_SCORE_SHARE * self.threshold)
-        boxes = self.camera.boxes_to_roll(found.boxes, len(window.rows)) + [0, span.start] * 2
-        slack, tracks = EDGE / bundle.preprocessing.scale, []
-        for box, (as_seen, score, label) in zip(boxes, found, strict=True):
-            picture = (
-                self._photograph(pixels, as_seen)
-                if self._photograph and score >= self.threshold
-                else None
-            )
-            is_whole = span.start + slack < box[1] and box[3] < span.stop - slack
-            tracks.append(Track(box, score, label, picture, box, is_whole))
-        return tracks
+    def _list_gaps(self, before_row: float) -> None:
+        for box, reason in self._gaps.close_before(before_row):
+            self.defects.append(gap_at(*self._in_mm(box), reason))
 
-    def _in_mm(self, label: str, score: float, box: Floats) -> RollDefect:
-        corner = box[:2] + np.array([self._columns.start, 0])
-        lengths = np.r_[corner, box[2:] - box[:2]] * (
-            [self.camera.mm_per_px, self.camera.along] * 2
-        )
-        x, y, width, length = lengths.round(2).tolist()
-        return RollDefect(label, round(score, 4), x, y, max(width, 0.01), length)
+    def _new_rows(self) -> list[RollDefect]:
+        rows, self._given_out = self.defects[self._given_out :], len(self.defects)
+        return rows
+
+    def _in_mm(self, box: Floats) -> tuple[float, float, float, float]:
+        """A box's x, y, width and length."""
+        scale = np.array([self.camera.mm_per_px, self.camera.along])
+        x, y = ((box[:2] + np.array([self._columns.start, 0])) * scale).round(2).tolist()
+        width, length = ((box[2:] - box[:2]) * scale).round(2).tolist()
+        return x, y, max(width, 0.01), length

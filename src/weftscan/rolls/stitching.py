@@ -1,4 +1,4 @@
-"""Rows in, overlapping windows out. Only one window's rows are ever held."""
+"""Stitching a roll's rows into overlapping windows. Only one window's rows are ever held."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from weftscan.inference.tiling import Span
 class Window(NamedTuple):
     rows: Pixels
     span: Span  # in the roll's rows
-    next_start: int | None  # None before a gap, and at the end
+    next_start: int | None  # None before a gap
 
 
 class Stitcher:
@@ -22,7 +22,7 @@ class Stitcher:
         self._start = self._own_start = self.end = 0
 
     def add(self, rows: Pixels) -> Iterator[Window]:
-        """The rows are copied, as a camera will reuse its buffer."""
+        """Take rows, and give the windows that they fill. They are copied: a camera reuses them."""
         while len(rows):
             if self._held is None:
                 self._held = np.empty((self._length, *rows.shape[1:]), rows.dtype)
@@ -38,12 +38,10 @@ class Stitcher:
                 self._start, self._own_start = self.end - self._overlap, seam
                 yield Window(full, span, self._start)
 
-    def flush(self) -> Iterator[Window]:
+    def cut(self, gap: int = 0) -> Iterator[Window]:
+        """Give the rows that are held as a short window, and start afresh after `gap` rows."""
         if self._held is not None:
             span = Span(self._start, self.end, self._own_start, self.end)
-            yield Window(self._held[: self.end - self._start], span, None)
+            yield Window(self._held[: self.end - self._start], span, None if gap else self.end)
         self._held = None
-
-    def jump_to(self, row: int) -> None:
-        """After a flush."""
-        self._start = self._own_start = self.end = row
+        self._start = self._own_start = self.end = self.end + gap

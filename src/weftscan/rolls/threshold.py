@@ -1,10 +1,12 @@
-"""A roll's threshold. It holds thousands of images' worth of cloth, and false alarms add up."""
+"""A roll's thresholds. It holds thousands of images' worth of cloth, and false alarms add up."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
+from weftscan.common.errors import UserError
 from weftscan.inference.bundle import Bundle, Evidence
 from weftscan.inference.joining import LOWEST_SCORE
 from weftscan.rolls.camera import Camera
@@ -15,6 +17,13 @@ from weftscan.rolls.settings import GradeSettings
 TAIL = 20  # the highest scores on good cloth, from which rarer ones are extrapolated
 UNSEEN_RATE = 3.0  # if none is seen, fewer than this many are expected, with 95% confidence
 TELLING_COUNT = 5
+
+
+class RollThresholds(NamedTuple):
+    """A defect between the two is listed as doubtful."""
+
+    listed: float  # `predict`'s
+    scored: float
 
 
 class Expectation(BaseModel):
@@ -28,10 +37,25 @@ class Expectation(BaseModel):
     false_points_at_most: float | None
     defects_found: int
     defects: int
+    doubtful_from: float | None = None  # None if nothing is listed below the threshold
+    defects_doubtful: int = 0
+    drawn: bool = False  # validation's defects were drawn ones
+    estimated: bool = False  # its good cloth was partly presumed
+
+
+def choose_thresholds(
+    bundle: Bundle, camera: Camera, rules: GradeSettings, scored: float | None = None
+) -> RollThresholds:
+    """List all that `predict` would, and score from the given threshold or else the roll's own."""
+    if bundle.thresholds is None:
+        raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
+    if scored is None:
+        scored = roll_threshold(bundle, camera, rules)
+    return RollThresholds(min(bundle.thresholds.score, scored), scored)
 
 
 def roll_threshold(bundle: Bundle, camera: Camera, rules: GradeSettings) -> float:
-    """Raised from an image's until false points should be rare, but not beyond most defects."""
+    """Raise an image's threshold until false points should be rare, but not past most defects."""
     assert bundle.thresholds is not None
     least, evidence = bundle.thresholds.score, bundle.thresholds.evidence
     found = [score for score in evidence.defect_scores if score >= least]
@@ -47,9 +71,12 @@ def roll_threshold(bundle: Bundle, camera: Camera, rules: GradeSettings) -> floa
     return max(least, min(1 / (1 + math.exp(-wanted)), ceiling))
 
 
-def expect(bundle: Bundle, threshold: float, camera: Camera, rules: GradeSettings) -> Expectation:
+def expect(
+    bundle: Bundle, thresholds: RollThresholds, camera: Camera, rules: GradeSettings
+) -> Expectation:
+    """Count what these thresholds would have found, and falsely scored, on validation's cloth."""
     assert bundle.thresholds is not None
-    evidence = bundle.thresholds.evidence
+    evidence, (listed, threshold) = bundle.thresholds.evidence, thresholds
     area = _good_area(evidence, camera, rules)
     points = []
     for score, label, *sides in (
@@ -71,10 +98,15 @@ def expect(bundle: Bundle, threshold: float, camera: Camera, rules: GradeSetting
         false_points_at_most=round(at_most, 2) if known else None,
         defects_found=sum(score >= threshold for score in evidence.defect_scores),
         defects=len(evidence.defect_scores),
+        doubtful_from=listed if listed < threshold else None,
+        defects_doubtful=sum(listed <= score < threshold for score in evidence.defect_scores),
+        drawn=evidence.drawn,
+        estimated=evidence.estimated,
     )
 
 
 def _good_area(evidence: Evidence, camera: Camera, rules: GradeSettings) -> float:
+    """Validation's good cloth, in hundreds of the limit's unit."""
     square_mm = evidence.good_megapixels * 1e6 * camera.mm_per_px * camera.along
     return square_mm / HUNDRED[rules.limit_per]
 
