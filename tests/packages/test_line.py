@@ -19,7 +19,8 @@ def work(tmp_path_factory):
     """A folder with an exported `model`, and the `frames` of a roll."""
     folder = tmp_path_factory.mktemp("line")
     workspace = ("--workspace", folder / "workspace")
-    call("weftscan", "run", "--set=train.steps=80", "--set=register.floor=0", *workspace)
+    short = ("--set=sample.images=60", "--set=train.steps=80", "--set=register.floor=0")
+    call("weftscan", "run", *short, *workspace)
     call("weftscan", "export", "--out", folder / "model", *workspace)
     call("weftscan", "sample", "--frames=8", "--out", folder / "frames")
     return folder
@@ -34,7 +35,7 @@ def wheel(tmp_path_factory):
 def git_url(tmp_path_factory):
     """Of a repository with the checkout's files as they are now, committed or not."""
     repository = tmp_path_factory.mktemp("repository")
-    for name in ("line", "src", "docs"):
+    for name in ("line", "src"):
         shutil.copytree(CHECKOUT / name, repository / name, symlinks=True)
     for name in ("LICENSE", ".gitignore"):
         shutil.copy(CHECKOUT / name, repository)
@@ -62,7 +63,7 @@ def results(programs, work, out, env=None):
     def weftscan(*arguments):
         return call(programs / "weftscan", *arguments, cwd=work, env=env).stdout
 
-    frame = min((work / "frames").glob("*.png"))
+    frame = min((work / "frames").glob("*.jpg"))
     api = "import sys, weftscan; print(weftscan.load('model').predict(sys.argv[1]).to_dict())"
     grade = json.loads(weftscan("roll", "frames", "--mm-per-px=0.5", "--model=model", "--out", out))
     size = ("--length-m", grade["length_m"], "--width-mm", grade["width_mm"])
