@@ -37,8 +37,7 @@ def git_url(tmp_path_factory):
     repository = tmp_path_factory.mktemp("repository")
     for name in ("line", "src"):
         shutil.copytree(CHECKOUT / name, repository / name, symlinks=True)
-    for name in ("LICENSE", ".gitignore"):
-        shutil.copy(CHECKOUT / name, repository)
+    shutil.copy(CHECKOUT / ".gitignore", repository)
     git = ["git", "-C", repository, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for arguments in (["init"], ["add", "."], ["commit", "--message=All"]):
         subprocess.run([*git, *arguments], check=True, capture_output=True)

@@ -35,15 +35,7 @@ class OpenModel:
 def open_model(reference: str, workspace: Workspace, device: Device = "auto") -> OpenModel:
     """Open a bundle folder, a method's latest bundle, a version, an alias or a `models:/` URI."""
     folder, name = find_bundle(reference, workspace)
-    return OpenModel(open_found(folder, device), folder, name)
-
-
-def open_detector(reference: str, workspace: str | os.PathLike[str], device: Device) -> Detector:
-    return open_model(reference, Workspace(Path(workspace)), device).detector
-
-
-def open_found(folder: Path, device: Device) -> Detector:
-    return open_bundle(folder, device, cache=user_cache() / "compiled")
+    return OpenModel(open_bundle(folder, device, cache=user_cache() / "compiled"), folder, name)
 
 
 def find_bundle(reference: str, workspace: Workspace) -> FoundBundle:

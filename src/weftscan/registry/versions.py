@@ -22,7 +22,6 @@ CHAMPION, CHALLENGER = "champion", "challenger"
 CHANGE = "change."  # the start of a tag's key
 BUNDLE_PART = "artifacts/bundle"  # its place in an MLflow model
 STYLES_TAG = "styles"  # their names, as a JSON list
-SCORE_TAGS = ("tianchi", "map10", "map50")
 
 
 @dataclass(frozen=True)
@@ -88,15 +87,11 @@ class RegisteredModel:
         """Register the MLflow model in this folder, unless a version holds it. Gives its number."""
         self.client.log_artifacts(run, str(model_folder), "model")
         create_model(self.client, self.name)
-        measures = {name: scores.splits["val"].measures.get(name) for name in SCORE_TAGS}
         tags = {
             "bundle": scores.bundle_id,
             "method": scores.method,
             STYLES_TAG: json.dumps(list(Bundle.load(model_folder / BUNDLE_PART).styles)),
-            "synthetic": str(scores.synthetic).lower(),
-        }
-        tags |= {
-            f"val_{key}": f"{value:.4f}" for key, value in measures.items() if value is not None
+            **scores.tags(),
         }
         source = f"{self.client.get_run(run).info.artifact_uri}/model"
         with locked(self.client, self.name):  # a retried step may run beside its first attempt
