@@ -10,7 +10,7 @@ sample:
 
 ingest:  # docs/data.md explains each
   format: auto  # or, where two fit: yolo, coco, voc, labelme, tianchi, zju, mvtec, masks, csv
-  unlabelled: skip  # good takes an image with no label for good cloth
+  unlabelled: skip  # good says that images with no label or telling folder are mostly good cloth
   drop_good: false
   rename: {}  # such as {oil spot: stain, water spot: stain}, which merges the two
   ignore: []  # classes that are no defect to you
@@ -18,6 +18,7 @@ ingest:  # docs/data.md explains each
   tianchi_categories: false  # true merges Tianchi's names into the contest's 20 categories
   zju_groups: []  # ZJU-Leaper's groups to read; empty reads all
   group_by: null  # paths that match this pattern alike share a split, as in 'roll_\d+'
+  style_by: null  # what this pattern matches in a path names the style; null groups by look
   split_anew: false  # true passes over the set's own splits
   # Shares held out where the set has no such split. An image never becomes less held out.
   val: 0.167  # calibrates thresholds and picks the best method
@@ -153,11 +154,11 @@ grade:  # the buyer's rules, for `weftscan roll` and `weftscan grade`
   units: metric  # 75, 150 and 230 mm, and at most 4 points a metre; imperial has 3, 6 and 9 in, and yards
   limit: 40  # points
   limit_per: 100 yd2  # or 100 m2
-  holes: [hole, 破洞]  # in any letter case
+  holes: [hole, pinhole, 破洞]  # classes with one of these words in their name, in any case or plural
   every_hole_4: false  # or else one up to 25 mm (1 in) scores 2
   # A roll's threshold is raised until false points should stay under this share of the limit,
   false_share: 0.05
-  most_lost: 0.1  # unless that loses more than this share of the defects that validation found
+  most_lost: 0.1  # unless over this share of the defects that validation found would be only doubtful
 
 kubeflow:  # read when the pipeline is compiled; every other section, at each run
   cpu_image: weftscan:0.1.0-cpu  # `make push` prints both names

@@ -14,14 +14,8 @@ from weftscan.imaging.images import with_channels
 
 SIDE = 32
 AGREEMENT = 0.72  # of the signs; unrelated cloth agrees in half
-LARGEST_GROUPS = {
-    0.76: 8,
-    0.8: 8,
-    0.84: 8,
-    0.88: 64,
-    0.92: 64,
-    0.96: 64,
-}  # by links weaker than this
+# The most images that links weaker than each agreement may join.
+LARGEST_GROUPS = {0.76: 8, 0.8: 8, 0.84: 8, 0.88: 64, 0.92: 64, 0.96: 64}
 FAINTEST = 0.004  # grey levels in the median frequency; below it, signs are rounding
 SORTS, KEY_BITS, NEIGHBOURS, PARTNERS = 160, 32, 4, 8
 
@@ -33,7 +27,7 @@ _FLIPS = (_ODD_ROWS & False, _ODD_ROWS, _ODD_COLUMNS, _ODD_ROWS ^ _ODD_COLUMNS)
 
 
 def signature(pixels: Pixels) -> bytes | None:
-    """None for an image too blank to tell from any other."""
+    """An image's signature, or None if it is too blank to tell from any other."""
     whole = with_channels(pixels, 1).astype(np.float32)  # 8 bits would round the texture away
     grey = cv2.resize(whole, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     spectrum = cv2.dct((grey - grey.mean()) * _TAPER)
@@ -69,7 +63,10 @@ def connect(count: int, pairs: Integers) -> Integers:
 
 
 def _candidates(signs: Flags) -> Integers:
-    """Sorted by a few of their signs, copies often lie side by side. That keeps the time linear."""
+    """Pairs of images that may be copies.
+
+    Sorted by a few of their signs, copies often lie side by side. That keeps the time linear.
+    """
     even = signs[:, ::2, ::2]  # no flip changes these
     both = np.concatenate([even, even.transpose(0, 2, 1)])
     words, by_bit = _words(both), both.reshape(-1, SIDE**2 // 4).T.copy()

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from weftscan.common.errors import UserError
 from weftscan.data.copies import connect, copy_pairs
+from weftscan.data.patterns import match_paths
 from weftscan.data.records import Record
 from weftscan.imaging.arrays import Integers
 
@@ -15,16 +15,10 @@ from weftscan.imaging.arrays import Integers
 def group_records(
     records: list[Record], signatures: list[bytes | None], pattern: re.Pattern[str] | None
 ) -> list[Record]:
-    """A group is named after the first of its images' hashes."""
+    """The records with their groups, each named after the first of its images' hashes."""
     pairs = [copy_pairs(signatures), _equal(record.sha256 for record in records)]
     if pattern:
-        matches = [pattern.search(record.name) for record in records]
-        if not any(matches):
-            raise UserError(
-                f"ingest.group_by: `{pattern.pattern}` matches no image's path, such as "
-                f"{records[0].name}."
-            )
-        pairs.append(_equal(match and (match.groups() or match[0]) for match in matches))
+        pairs.append(_equal(match_paths("group_by", pattern, [record.name for record in records])))
     numbers = connect(len(records), np.concatenate(pairs)).tolist()
     hashes = (record.sha256[:16] for record in records)
     names = dict(sorted(zip(numbers, hashes, strict=True), reverse=True))
@@ -32,6 +26,7 @@ def group_records(
 
 
 def _equal(keys: Iterable[Hashable]) -> Integers:
+    """Pairs of indices that connect equal keys. Empty keys connect nothing."""
     first: dict[Hashable, int] = {}
     pairs = [(first.setdefault(key, index), index) for index, key in enumerate(keys) if key]
     return np.array(pairs, int).reshape(-1, 2)

@@ -1,21 +1,25 @@
-from weftscan.common.errors import UserError
-from weftscan.data.dataset import Dataset, Split
+"""Whether a data set holds enough to train and calibrate a model."""
 
-FEWEST_DEFECTIVE: dict[Split, int] = {"train": 5, "val": 1}
+from weftscan.common.errors import UserError
+from weftscan.data.dataset import Dataset
+
+FEWEST_BOXED = 5  # training images
 
 
 def require_enough_images(dataset: Dataset) -> None:
-    """Refuse a set from which no model could be trained and calibrated."""
-    for split, needed in FEWEST_DEFECTIVE.items():
-        count = sum(not record.is_good for record in dataset.split(split))
-        if count < needed:
+    """Refuse a set with no good cloth to learn from, or none to calibrate a threshold on.
+
+    The cloth around boxes is good cloth too.
+    """
+    for split, purpose in (("train", "learn from"), ("val", "calibrate on")):
+        if not any(record.is_located for record in dataset.split(split)):
             raise UserError(
-                f"Too few images to train on: the {split} split in {dataset.folder}/splits.csv has "
-                f"{count} with a defect, and needs at least {needed}. Add labelled images; "
-                "a useful model takes dozens for each class."
+                f"Too few images: the {split} split in {dataset.folder}/splits.csv has no good "
+                f"cloth to {purpose}. Add good images, in a folder `good`; twenty of each fabric "
+                "are a fair start. Copies of one image count as one."
             )
 
 
 def has_enough_boxes(dataset: Dataset) -> bool:
     """Whether the training split has enough boxed or outlined images to teach their classes."""
-    return sum(bool(len(r.boxes)) for r in dataset.split("train")) >= FEWEST_DEFECTIVE["train"]
+    return sum(bool(len(record.boxes)) for record in dataset.split("train")) >= FEWEST_BOXED

@@ -7,7 +7,7 @@ from weftscan.common.errors import UserError
 from weftscan.common.names import fold, natural, tidy
 from weftscan.formats.settings import IngestSettings
 
-MOST_CLASSES = 255  # a mask holds a class in a byte
+MOST_CLASSES = 254  # a mask holds a class in a byte, and so it does good cloth and `unknown`
 
 
 class Classes:
@@ -24,7 +24,7 @@ class Classes:
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
 
     def number(self, given: str) -> int | None:
-        """None for an ignored class."""
+        """The number of the class with this name in a label, or None if it is ignored."""
         self._given.add(given)
         name = self._changes.get(fold(given), tidy(given))
         if name is None or self._changes.get(fold(name), name) is None:

@@ -16,6 +16,7 @@ from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
 from weftscan.formats.labels import BadLabel
 from weftscan.formats.names import (
+    LEARNED_STYLES,
     MASK_WORDS,
     SPLIT_NAMES,
     folder_words,
@@ -24,7 +25,7 @@ from weftscan.formats.names import (
     place,
     split_named,
 )
-from weftscan.imaging.images import is_image
+from weftscan.imaging.images import IMAGE_SUFFIXES, UNSUPPORTED_SUFFIXES, is_image
 
 MOST_MEGABYTES = {".json": 512, ".csv": 512, ".yaml": 1, ".yml": 1}
 OTHER_MEGABYTES = 32
@@ -44,13 +45,13 @@ class Pictures:
                 self._by_place[(*place(path), stem)].append(path)
 
     def beside(self, label: Path, stem: str | None = None) -> list[Path]:
-        """Those with the label file's stem that lie nearest to it."""
+        """The images with the label file's stem that lie nearest to it."""
         stem = label.stem if stem is None else stem
         found = self._by_place.get((*place(label), _key(stem))) or self._by_stem.get(_key(stem), [])
         return _best(found, lambda image: (*_kinship(image, label), image.stem == stem))
 
     def named(self, name: str, label: Path) -> list[Path]:
-        """Those that a path in a label file fits best. It may come from another machine."""
+        """The images that a path in a label file fits best. It may come from another machine."""
         given = PureWindowsPath(name)
         stem = _key(given.stem if is_image(Path(given.name)) else given.name)
         within = place(Path(*label.parts[:-1], *given.parts))
@@ -65,10 +66,13 @@ class Pictures:
 
 
 class Folder:
+    """The files under a root, without learned styles, and safe ways to read labels from them."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.files = list_files(root)
-        self.images = [path for path in self.files if is_image(path)]
+        self.files = [path for path in list_files(root) if path.parts[0] != LEARNED_STYLES]
+        self.images = self.ending(*IMAGE_SUFFIXES)
+        self.unsupported = self.ending(*UNSUPPORTED_SUFFIXES)  # images that can't be decoded
         self.damaged: dict[Path, str] = {}  # JSON and XML files, once `holding` has been asked
 
     @cached_property
@@ -105,7 +109,7 @@ class Folder:
         return root
 
     def refuse(self, error: BadLabel) -> UserError:
-        """For a file that speaks for many images."""
+        """The error that stops `ingest`, for a bad file that holds the labels of many images."""
         file, problem = error.problems[0]
         return UserError(f"{self.root / file}: {problem}.")
 
@@ -186,6 +190,7 @@ def _key(name: str) -> str:
 
 
 def _kinship(image: Path, label: Path) -> tuple[int, ...]:
+    """A sort key for how likely it is that a label file means this image among its namesakes."""
     ours, theirs = set(image.parts[:-1]), {*label.parts[:-1], label.stem}
     same_split = bool({*map(split_named, ours)} & {*map(split_named, theirs)} - {None})
     is_cloth = not folder_words(image) & MASK_WORDS

@@ -4,23 +4,37 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from weftscan.data.records import Split
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.names import split_of
 
 
+class Verdict(NamedTuple):
+    """What is known of an image that has no labels."""
+
+    is_good: bool
+    class_name: str | None = None  # of its defect
+    presumed: bool = False  # good only because the user said that most unlabelled images are
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """An image to ingest, and the way to its labels."""
+
     image: Path  # relative to the data folder
     split: Split | None  # the set's own
     read: Callable[[Size], Labels]  # called once the image is decoded, on some thread
     embedded: Callable[[], bytes] | None = None  # where the image is no file of its own
+    verdict: Verdict | None = None  # what its folder says, where it has no labels
+    style: str | None = None  # where it is fixed, as it is for a learned style
 
 
 @dataclass
 class Listing:
+    """The images that a reader found labels for, and the files that it could not use."""
+
     entries: list[Entry] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
     passed_over: set[Path] = field(default_factory=set)  # pictures that are no unlabelled cloth
@@ -28,8 +42,8 @@ class Listing:
     def add(self, image: Path, read: Callable[[Size], Labels], split: Split | None = None) -> None:
         self.entries.append(Entry(image, split or split_of(image), read))
 
-    def add_good(self, image: Path) -> None:
-        self.add(image, partial(Labels, image))
+    def add_verdict(self, image: Path, verdict: Verdict) -> None:
+        self.entries.append(Entry(image, split_of(image), partial(Labels, image), verdict=verdict))
 
     def add_unusable(self, image: Path, file: Path, problem: str) -> None:
         def refuse(_: Size) -> NoReturn:

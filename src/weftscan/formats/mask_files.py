@@ -14,7 +14,7 @@ from weftscan.imaging.headers import open_header
 ONE_CLASS = "defect"
 HIGHEST_NUMBER = 63  # brighter grey is a picture of one class
 VOID = 255  # beside class numbers, Pascal VOC's "no class"
-GREY_SPREAD = 24  # between channels; JPEG leaves some
+GREY_SPREAD, JPEG_SPREAD = 24, 48  # between the channels of a mask that is still grey
 AROUND, SOLID = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
 
 
@@ -45,7 +45,7 @@ def _interpret(content: bytes) -> tuple[dict[str, Flags], tuple[int, ...]]:
     peak = int(bright.max())
     if not peak:
         return {}, shape
-    coloured = bright is not dim and (bright - dim).max() > GREY_SPREAD * (1 + lossy)
+    coloured = bright is not dim and (bright - dim).max() > (JPEG_SPREAD if lossy else GREY_SPREAD)
     if coloured and header.mode == "P" and not bright[(numbers := np.array(header)) == 0].any():
         return {str(n): numbers == n for n in _values(numbers) if n != VOID}, shape
     if not coloured and not lossy:
@@ -69,7 +69,7 @@ def _values(numbers: Mask) -> list[int]:
 
 
 def _solid_values(numbers: Mask, above: int = 0) -> list[int]:
-    """Those that fill a patch somewhere."""
+    """The values that fill a patch somewhere, and so are not just a soft edge."""
     if numbers.max() <= above:
         return []
     flat = cv2.erode(numbers, SOLID) == cv2.dilate(numbers, SOLID)
@@ -77,7 +77,7 @@ def _solid_values(numbers: Mask, above: int = 0) -> list[int]:
 
 
 def _by_number(numbers: Mask) -> dict[str, Flags]:
-    """Resizing leaves lower numbers around a region. They are its edge, and no other classes."""
+    """Each number's pixels. The lower numbers that resizing leaves around a region are its edge."""
     highest = cv2.dilate(numbers, AROUND)
     cores = np.where(numbers == highest, numbers, 0)
     sure = {
@@ -89,7 +89,7 @@ def _by_number(numbers: Mask) -> dict[str, Flags]:
 
 
 def _by_colour(pixels: Pixels, marked: Flags, lossy: bool) -> dict[str, Flags]:
-    """Colours go by hue, which a soft edge keeps. A region has one, unless it has solid patches."""
+    """Each hue's pixels, as a soft edge keeps the hue. Only solid patches divide a region."""
     count, regions = cv2.connectedComponents(marked.view(np.uint8))
     paint, owners = pixels[marked].astype(float), regions[marked].astype(int)
     means = np.column_stack([np.bincount(owners, channel, count) for channel in paint.T])
@@ -97,11 +97,11 @@ def _by_colour(pixels: Pixels, marked: Flags, lossy: bool) -> dict[str, Flags]:
     hues[marked] = _hue(paint)
     solid = [] if lossy else _solid_values(hues)
     hues[marked] = np.where(np.isin(hues[marked], solid), hues[marked], _hue(means)[owners])
-    return {
-        "#" + "".join(("00", "80", "ff")[level] for level in np.unravel_index(hue, (3, 3, 3))): hues
-        == hue
-        for hue in _values(hues)
-    }
+    return {_colour_name(hue): hues == hue for hue in _values(hues)}
+
+
+def _colour_name(hue: int) -> str:
+    return "#" + "".join(("00", "80", "ff")[level] for level in np.unravel_index(hue, (3, 3, 3)))
 
 
 def _hue(colours: np.ndarray) -> np.ndarray:

@@ -17,8 +17,6 @@ from weftscan.imaging.arrays import Flags
 MASK_SUFFIX = re.compile(r"[_\-. ](mask|gt)[_-]?\d*$", re.IGNORECASE)
 PART_NUMBER = re.compile(r"_\d+$")
 NAMES = "classes.txt"
-# Folders that sort cloth by where it came from, and not by what is wrong with it.
-ORIGIN_WORDS = {"roll", "lot", "batch", "set", "data", "dataset", "camera", "cam", "old", "new"}
 
 
 def read(folder: Folder, settings: IngestSettings) -> Listing:
@@ -48,6 +46,8 @@ def _is_mask(path: Path) -> bool:
 
 
 class _Reader:
+    """Reads an image's masks, and names their classes by what the whole set shows."""
+
     def __init__(
         self, folder: Folder, paired: dict[Path, list[Path]], settings: IngestSettings
     ) -> None:
@@ -60,7 +60,7 @@ class _Reader:
         self._lists = {home: nearest(mask, lists, holders) for home, mask in homes.items()}
         self._names = {file: self._read_names(file) for file in {*self._lists.values()} if file}
         folders = {_class_folder(image) for image in paired if not names.in_good_folder(image)}
-        self._by_folder = len(folders) > 1 and all(map(_may_be_class, folders))
+        self._by_folder = len(folders) > 1 and all(map(names.may_be_class, folders))
 
     def labels(self, image: Path, size: Size) -> Labels:
         files, areas = self._paired[image], dict[str, Flags]()
@@ -79,6 +79,7 @@ class _Reader:
         return labels
 
     def _name(self, key: str, image: Path, mask: Path) -> str:
+        """The class of the pixels that `read_mask` gives under `key`."""
         source = self._lists.get(mask.parent)
         listed = self._names[source] if source else []
         if self._mode == "one":
@@ -97,7 +98,10 @@ class _Reader:
 
     @cached_property
     def _has_several(self) -> bool:
-        """Or else 0/1, 0/255 and red on black are all the same mask."""
+        """Whether the masks hold several numbers or colours.
+
+        If they don't, the set has one class, be it written as 1, as 255 or in red.
+        """
         seen = set()
         for file in (file for files in self._paired.values() for file in files):
             with suppress(BadLabel):  # it is reported with its image
@@ -112,13 +116,8 @@ class _Reader:
 
 
 def _class_folder(image: Path) -> str:
+    """The nearest folder that is named for neither a kind of file nor a split."""
     telling = (
         f for f in reversed(image.parts[:-1]) if not (names.is_kind_name(f) or names.split_named(f))
     )
     return next(telling, "")
-
-
-def _may_be_class(folder: str) -> bool:
-    own = set(names.words(folder))
-    plain = ORIGIN_WORDS | names.DEFECT_WORDS
-    return bool(own) and not own & plain and not re.search(r"\d", folder)

@@ -13,7 +13,7 @@ from weftscan.formats.settings import IngestSettings
 
 
 def read(folder: Folder, _: IngestSettings) -> Listing:
-    """Its training split has no defects, so its splits are not kept."""
+    """List the images without their splits, as MVTec's training split has no defects."""
     listing = Listing()
     masks = {path for path in folder.images if path.parts[-3:-2] == ("ground_truth",)}
     by_name = {(mask.parent, mask.stem.removesuffix("_mask")): mask for mask in masks}

@@ -1,8 +1,10 @@
 """Decoding a folder's labelled images, and writing the usable ones into a data set."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from weftscan.common.files import shown
 from weftscan.common.parallel import ordered_map, usable_cores
 from weftscan.data import copies
 from weftscan.data.dataset import DatasetWriter, Record, Sample, Split
+from weftscan.data.sufficiency import FEWEST_BOXED
 from weftscan.formats.classes import Classes
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry
@@ -20,6 +23,7 @@ from weftscan.imaging import depth, images
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.boxes import as_boxes
 from weftscan.imaging.headers import open_header
+from weftscan.imaging.look import Look, look_of
 
 
 class Problem(NamedTuple):
@@ -29,15 +33,17 @@ class Problem(NamedTuple):
 
 @dataclass
 class Packed:
-    """Labels are numbered as they were met, until `ingest` has seen them all."""
+    """What `pack` has written and learnt. Classes are numbered as they were met, for now."""
 
     classes: Classes
     records: list[Record] = field(default_factory=list)
     signatures: list[bytes | None] = field(default_factory=list)
+    looks: list[Look] = field(default_factory=list)
+    own_styles: dict[str, str] = field(default_factory=dict)
     own_splits: dict[str, Split] = field(default_factory=dict)
     extents: dict[str, depth.Levels] = field(default_factory=dict)  # of the 16-bit images
     problems: list[Problem] = field(default_factory=list)
-    labelled: int = 0
+    listed: int = 0
     unusable: int = 0
     all_grey: bool = True
 
@@ -47,47 +53,85 @@ class _Loaded(NamedTuple):
     pixels: Pixels
     labels: Labels
     signature: bytes | None
+    look: Look
+    extent: depth.Levels | None  # of a 16-bit image
     is_grey: bool
 
 
 def pack(sources: list[Source], writer: DatasetWriter, settings: IngestSettings) -> Packed:
-    packed = Packed(Classes(settings))
-    work = [(source, entry) for source in sources for entry in source.listing.entries]
-    packed.labelled = len(work)
-    roots: list[Path] = []
-    with_outlines: set[Path] = set()  # the sources that have any
+    """Decode and check every listed image, and write the usable ones."""
+    packed = Packed(Classes(settings), listed=sum(len(s.listing.entries) for s in sources))
+    done = 0
     with Progress("ingest") as progress:
-        loads = ordered_map(lambda job: _load(*job), work, usable_cores())
-        for done, ((source, entry), loaded) in enumerate(zip(work, loads, strict=True), 1):
-            progress.update(done, len(work))
-            if isinstance(loaded, BadLabel):
-                packed.unusable += 1
-                packed.problems += _problems(source, loaded.problems)
-                continue
-            sample, name = _sample(loaded, packed), shown(source.prefix / entry.image)
-            if settings.drop_good and not len(sample.boxes):
-                continue
-            packed.records.append(writer.add(name, loaded.content, sample))
-            if any(mark.outlined for mark in loaded.labels.marks):
-                with_outlines.add(source.root)
-            roots.append(source.root)
-            packed.signatures.append(loaded.signature)
-            packed.all_grey &= loaded.is_grey
-            if entry.split:
-                packed.own_splits[name] = entry.split
-            if loaded.pixels.dtype != np.uint8:
-                packed.extents[name] = depth.extent(loaded.pixels)
-    for index, (root, record) in enumerate(zip(roots, packed.records, strict=True)):
-        if record.known == "outlined" and root not in with_outlines:  # boxes written as polygons
-            packed.records[index] = replace(record, known="boxed", mask_at=None)
-    for source in sources:
-        packed.problems += _problems(source, source.listing.problems)
+        for source in sources:
+            entries, start, has_outlines = source.listing.entries, len(packed.records), False
+            loads = ordered_map(partial(_load, source), entries, usable_cores())
+            for entry, loaded in zip(entries, loads, strict=True):
+                done += 1
+                progress.update(done, packed.listed)
+                if isinstance(loaded, BadLabel):
+                    packed.unusable += 1
+                    packed.problems += _problems(source, loaded.problems)
+                    continue
+                has_outlines |= any(mark.outlined for mark in loaded.labels.marks)
+                sample, known = _sample(loaded, packed.classes), _verdict(entry, packed.classes)
+                is_good = not len(sample.boxes) and known.get("known") != "defective"
+                if not (settings.drop_good and is_good):
+                    record = writer.add(shown(source.prefix / entry.image), loaded.content, sample)
+                    _keep(replace(record, **known), entry, loaded, packed)
+            if not has_outlines:  # its polygons, if any, are all just boxes written as polygons
+                packed.records[start:] = map(_without_outline, packed.records[start:])
+            packed.problems += _problems(source, source.listing.problems)
     return packed
 
 
+def has_enough_boxes(sources: list[Source], settings: IngestSettings) -> bool:
+    """Whether enough images have boxes or outlines to teach from. It reads no more than it must."""
+    classes = Classes(settings)
+    labelled = ((s, entry) for s in sources for entry in s.listing.entries if not entry.verdict)
+    loads = (_load(source, entry) for source, entry in labelled)
+    boxed = (one for one in loads if isinstance(one, _Loaded) and len(_sample(one, classes).boxes))
+    return len(list(islice(boxed, FEWEST_BOXED))) == FEWEST_BOXED
+
+
 def relabel(records: list[Record], places: list[int]) -> list[Record]:
+    """The records with each class's number replaced by its place."""
     table = np.array(places, int)
-    return [replace(record, labels=table[record.labels]) for record in records]
+    return [
+        replace(
+            record,
+            labels=table[record.labels],
+            verdict_label=None if record.verdict_label is None else places[record.verdict_label],
+        )
+        for record in records
+    ]
+
+
+def _keep(record: Record, entry: Entry, loaded: _Loaded, packed: Packed) -> None:
+    packed.records.append(record)
+    packed.signatures.append(loaded.signature)
+    packed.looks.append(loaded.look)
+    packed.all_grey &= loaded.is_grey
+    if entry.split:
+        packed.own_splits[record.name] = entry.split
+    if entry.style:
+        packed.own_styles[record.name] = entry.style
+    if loaded.extent:
+        packed.extents[record.name] = loaded.extent
+
+
+def _verdict(entry: Entry, classes: Classes) -> dict[str, Any]:
+    """The fields of a record that its folder decides. An ignored class is good cloth."""
+    if entry.verdict is None or entry.verdict.is_good:
+        return {"presumed": bool(entry.verdict and entry.verdict.presumed)}
+    if entry.verdict.class_name is None:
+        return {"known": "defective"}
+    label = classes.number(shown(entry.verdict.class_name))
+    return {} if label is None else {"known": "defective", "verdict_label": label}
+
+
+def _without_outline(record: Record) -> Record:
+    return replace(record, known="boxed", mask_at=None) if record.mask_at else record
 
 
 def _problems(source: Source, found: list[tuple[Path, str]]) -> list[Problem]:
@@ -106,12 +150,16 @@ def _load(source: Source, entry: Entry) -> _Loaded | BadLabel:
         return BadLabel(entry.image, str(error))
     except BadLabel as error:
         return error
-    return _Loaded(content, pixels, labels, copies.signature(pixels), images.is_grey(pixels))
+    extent = None if pixels.dtype == np.uint8 else depth.extent(pixels)
+    plain = depth.eight_bit(pixels, depth.choose_levels([extent] if extent else []))
+    signature, look = copies.signature(pixels), look_of(plain)
+    return _Loaded(content, pixels, labels, signature, look, extent, images.is_grey(pixels))
 
 
-def _sample(loaded: _Loaded, packed: Packed) -> Sample:
+def _sample(loaded: _Loaded, classes: Classes) -> Sample:
+    """The image with its numbered defects, and with a mask if none of them is a bare box."""
     marks = sorted(loaded.labels.marks, key=lambda mark: (mark.box[1], mark.box))
-    kept = [(m, number) for m in marks if (number := packed.classes.number(m.name)) is not None]
+    kept = [(m, number) for m in marks if (number := classes.number(m.name)) is not None]
     areas, mask = loaded.labels.areas, None
     if kept and areas and all(mark.outlined is not False for mark, _ in kept):
         mask = np.zeros(loaded.pixels.shape[:2], np.uint8)

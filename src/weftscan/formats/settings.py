@@ -3,9 +3,7 @@
 import re
 from typing import Literal
 
-from pydantic import (
-    PositiveInt,
-)
+from pydantic import PositiveInt
 
 from weftscan.common.settings import ClassName
 from weftscan.data.settings import SplitSettings
@@ -23,4 +21,5 @@ class IngestSettings(SplitSettings):
     tianchi_categories: bool
     zju_groups: list[PositiveInt]
     group_by: re.Pattern[str] | None
+    style_by: re.Pattern[str] | None
     split_anew: bool

@@ -1,4 +1,4 @@
-"""One reader for each format, and the choice between them."""
+"""The user's folders as lists of images: each format's reader, and the choice between them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,15 +7,19 @@ from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import is_clutter
+from weftscan.common.files import list_files, shown
 from weftscan.data.records import SPLITS
 from weftscan.formats import coco, labelme, masks, mvtec, table, tianchi, voc, yolo, zju
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
-from weftscan.formats.names import in_good_folder, is_filed_defective, is_good_name, split_named
+from weftscan.formats.names import LEARNED_STYLES, split_named
+from weftscan.formats.roots import COMBINED_MARK, REMEDY, own_name, prefixes
 from weftscan.formats.settings import Format, IngestSettings
-from weftscan.imaging.images import IMAGE_SUFFIXES
+from weftscan.formats.verdicts import GOOD, FolderVerdicts
+from weftscan.imaging.images import IMAGE_SUFFIXES, is_image
+
+__all__ = ["COMBINED_MARK", "SYNTHETIC_MARK", "Source", "prefixes", "read_sources"]
 
 READERS: dict[Format, Callable[[Folder, IngestSettings], Listing]] = {
     "yolo": yolo.read,
@@ -29,12 +33,13 @@ READERS: dict[Format, Callable[[Folder, IngestSettings], Listing]] = {
     "masks": masks.read,  # last: two formats above have masks of their own
 }
 SYNTHETIC_MARK = "SYNTHETIC.txt"  # the sample generator leaves it, and every score then says so
-COMBINED_MARK = "COMBINED.txt"  # in a workspace's copy of several folders, each read on its own
-REMEDY = "Give the folder that holds your images and labels."
+UNSUPPORTED = "is of a type that can't be read; save it as PNG, TIFF or JPEG"
 
 
 @dataclass(frozen=True)
 class Source:
+    """One of the user's folders, with the images that it lists."""
+
     root: Path
     prefix: Path  # of its images' names, where several folders are combined
     listing: Listing
@@ -44,48 +49,52 @@ class Source:
         return (self.root / SYNTHETIC_MARK).exists()
 
 
-def prefixes(roots: Sequence[Path]) -> dict[Path, Path]:
-    """Each folder, by the name that it goes under."""
-    for root in roots:
-        if not root.is_dir():
-            raise UserError(
-                f"{root} {'is not a folder' if root.exists() else 'does not exist'}. {REMEDY}"
-            )
-    if len(roots) == 1:
-        if not (roots[0] / COMBINED_MARK).exists():
-            return {Path(): roots[0]}
-        parts = sorted(p for p in roots[0].iterdir() if p.is_dir() and not is_clutter(p.name))
-        return {Path(part.name): part for part in parts}
-    paths = [root.resolve() for root in roots]
-    for index, path in enumerate(paths):
-        if around := [o for o in paths[:index] + paths[index + 1 :] if path.is_relative_to(o)]:
-            raise UserError(f"{path} is already part of {around[0]}. Give it once.")
-    for depth in range(1, max(len(path.parts) for path in paths)):
-        names = [Path("-".join(path.parts[1:][-depth:])) for path in paths]
-        if len(set(names)) == len(names):
-            return dict(sorted(zip(names, roots, strict=True)))
-    raise UserError(f"{' and '.join(map(str, roots))} can't be told apart. Rename one.")
-
-
 def read_sources(roots: Sequence[Path], settings: IngestSettings) -> list[Source]:
-    """Recognise each folder's format and list its labelled images, without decoding them."""
-    sources = []
-    for prefix, root in prefixes(roots).items():
+    """Recognise each folder's format and list its usable images, without decoding them."""
+    places = prefixes(roots)
+    parts = {place: root for place, root in places.items() if place != Path(LEARNED_STYLES)}
+    sources, learned = [], [(p, root) for p, root in places.items() if p not in parts]
+    for place, root in parts.items():
+        prefix = place if len(parts) > 1 else Path()
         folder = Folder(root)
-        try:
-            listing = _read(folder, settings, is_good_name(prefix.name))
-        except BadLabel as error:
-            raise folder.refuse(error) from error
-        # A lone `test` folder is just where the images lie.
-        keeps_own = any(entry.split == "train" for entry in listing.entries)
-        if settings.split_anew or not keeps_own:
-            split = None if settings.split_anew else split_named(prefix.name)
-            listing.entries = [replace(entry, split=split) for entry in listing.entries]
-        sources.append(Source(root, prefix, listing))
-    return sources
+        if (root / LEARNED_STYLES).is_dir():
+            learned.append((prefix / LEARNED_STYLES, root / LEARNED_STYLES))
+        if folder.images or not learned:
+            sources.append(Source(root, prefix, _list_folder(folder, prefix, settings)))
+    return sources + [Source(root, prefix, _list_learned(root)) for prefix, root in learned]
 
 
-def _read(folder: Folder, settings: IngestSettings, all_good: bool) -> Listing:
+def _list_learned(root: Path) -> Listing:
+    """The images that `weftscan learn` kept: good cloth, in a folder for each style."""
+    listing = Listing()
+    for image in filter(is_image, list_files(root)):
+        if len(image.parts) == 1:
+            listing.problems.append((image, "lies in no style's folder"))
+        else:
+            style = shown(image.parts[0])
+            listing.entries.append(Entry(image, None, partial(Labels, image), None, GOOD, style))
+    return listing
+
+
+def _list_folder(folder: Folder, prefix: Path, settings: IngestSettings) -> Listing:
+    _require_images(folder)
+    try:
+        listing = _read_labels(folder, settings)
+    except BadLabel as error:
+        raise folder.refuse(error) from error
+    _add_unlabelled(folder, listing, settings)
+    listing.problems += [(image, UNSUPPORTED) for image in folder.unsupported]
+    listing.entries.sort(key=lambda entry: entry.image.parts)
+    # A lone `test` folder is just where the images lie.
+    keeps_own = any(entry.split == "train" for entry in listing.entries)
+    if settings.split_anew or not keeps_own:
+        split = None if settings.split_anew else split_named(prefix.as_posix())
+        listing.entries = [replace(entry, split=split) for entry in listing.entries]
+    return listing
+
+
+def _read_labels(folder: Folder, settings: IngestSettings) -> Listing:
+    """List the images that some format has labels for."""
     whole, claims = Listing(), dict[Path, str]()
     for name, read in READERS.items():
         if settings.format not in ("auto", name):
@@ -105,8 +114,6 @@ def _read(folder: Folder, settings: IngestSettings, all_good: bool) -> Listing:
         whole.problems += listing.problems
         whole.passed_over |= listing.passed_over
 
-    if not whole.entries and not (all_good and folder.images) and not folder.damaged:
-        _require_labels(folder, whole, settings)
     for file, problem in folder.damaged.items():
         labelled = [image for image in folder.pictures.beside(file) if image not in claims]
         for image in labelled:
@@ -116,33 +123,45 @@ def _read(folder: Folder, settings: IngestSettings, all_good: bool) -> Listing:
         whole.problems.append((file, problem))
 
     whole.entries = _one_for_each_image(whole.entries)
-    for image in sorted({*folder.images} - {e.image for e in whole.entries} - whole.passed_over):
-        said_good = settings.unlabelled == "good" and not is_filed_defective(image)
-        if all_good or said_good or in_good_folder(image):
-            whole.add_good(image)
-        else:
-            whole.problems.append(
-                (image, "has no label or mask; if it is good cloth, put it in a folder `good`")
-            )
-    whole.entries.sort(key=lambda entry: entry.image.parts)
     return whole
 
 
-def _require_labels(folder: Folder, listing: Listing, settings: IngestSettings) -> None:
-    if not folder.images:
-        raise UserError(
-            f"{folder.root} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))}). {REMEDY}"
-        )
+def _add_unlabelled(folder: Folder, listing: Listing, settings: IngestSettings) -> None:
+    """List the other images by what their folders say. Refuse a folder where nothing is known."""
+    labelled = {entry.image for entry in listing.entries}
+    unlabelled = {*folder.images} - labelled - listing.passed_over
+    stray_labels = [] if labelled else listing.problems[:1]
+    folders = FolderVerdicts(own_name(folder.root), labelled, unlabelled, settings)
+    for image in sorted(unlabelled):
+        verdict = folders.verdict(image)
+        if isinstance(verdict, str):
+            listing.problems.append((image, verdict))
+        elif not (verdict.presumed and stray_labels):  # labels that fit no image are a mistake
+            listing.add_verdict(image, verdict)
+    if listing.entries:
+        return
     formats = ", ".join(READERS) if settings.format == "auto" else settings.format
-    hint = "".join(f" {file} {problem}." for file, problem in listing.problems[:1])
+    remedy = "".join(f"{file} {problem}." for file, problem in stray_labels) or (
+        "If they are mostly good cloth, say so with --set ingest.unlabelled=good. Or sort them "
+        "into folders `good` and `defective`."
+    )
     raise UserError(
-        f"{folder.root} holds images, but no labels for them that weftscan reads ({formats})."
-        f"{hint} docs/data.md shows each layout."
+        f"{folder.root} holds images, but no labels for them that weftscan reads ({formats}). "
+        f"{remedy} docs/data.md shows each layout."
     )
 
 
+def _require_images(folder: Folder) -> None:
+    if folder.images:
+        return
+    if folder.unsupported:
+        raise UserError(f"{folder.root / folder.unsupported[0]} {UNSUPPORTED}, and so the others.")
+    suffixes = ", ".join(sorted(IMAGE_SUFFIXES))
+    raise UserError(f"{folder.root} holds no images ({suffixes}). {REMEDY}")
+
+
 def _one_for_each_image(entries: list[Entry]) -> list[Entry]:
-    """A set often has a file of all labels beside those of its splits."""
+    """Merge an image's entries, as a set may have a file of all labels beside its splits' own."""
     by_image = defaultdict(list)
     for entry in entries:
         by_image[entry.image].append(entry)

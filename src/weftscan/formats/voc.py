@@ -52,7 +52,7 @@ def _labels(folder: Folder, file: Path, size: Size) -> Labels:
 
 
 def _listed_splits(folder: Folder) -> dict[str, Split]:
-    """From ImageSets/Main/train.txt and its like, by stem."""
+    """Each image's split by its stem, from ImageSets/Main/train.txt and its like."""
     lists = [
         (SPLIT_NAMES[path.stem.lower()], path)
         for path in folder.ending(".txt")

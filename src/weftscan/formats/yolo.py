@@ -52,7 +52,7 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
 
 
 def _belong_together(image: Path, file: Path) -> bool:
-    """Or any note that shares a name with some image would be a label."""
+    """Whether a text file lies where an image's label would, and is not a note of the same name."""
     return place(image) == place(file) or bool(folder_words(file) & LABEL_WORDS and not place(file))
 
 

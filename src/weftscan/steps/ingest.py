@@ -1,4 +1,4 @@
-"""Folders of labelled images become a data set with splits."""
+"""The `ingest` step: folders of images become a data set, with styles and splits."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,23 +9,35 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
 from weftscan.common.names import natural
-from weftscan.data.dataset import SPLITS, Dataset, DatasetInfo, DatasetWriter, Record, class_counts
+from weftscan.data.dataset import (
+    SPLITS,
+    Dataset,
+    DatasetInfo,
+    DatasetWriter,
+    Record,
+    Split,
+    class_counts,
+)
+from weftscan.data.drawn import add_drawn_defects
 from weftscan.data.groups import group_records
-from weftscan.data.splits import (
+from weftscan.data.history import (
     HISTORY,
-    assign_splits,
-    leaking_twins,
+    History,
+    history_of,
+    merge_histories,
     read_history,
     write_history,
-    write_splits,
 )
+from weftscan.data.records import UNKNOWN
+from weftscan.data.splits import assign_splits, leaking_twins, write_splits
+from weftscan.data.styles import assign_styles
 from weftscan.formats.packing import Packed, Problem, pack, relabel
 from weftscan.formats.settings import IngestSettings
 from weftscan.formats.sources import read_sources
 from weftscan.imaging.depth import choose_levels
 from weftscan.reports.data_page import DATA_PAGE, data_page
 
-MOST_UNUSABLE = 0.1  # of the labelled images; more means that the set was misunderstood
+MOST_UNUSABLE = 0.1  # of the listed images; more means that the set was misunderstood
 SHOWN_BESIDE_SUMMARY, SHOWN_ALONE = 10, 1000  # problems
 
 
@@ -38,8 +50,8 @@ def ingest(
 ) -> dict[str, Any]:
     """Write the data set, `splits.csv`, `summary.json` and `data.html`, and give the summary.
 
-    `history` holds earlier runs' splits by content hash, and gains the new images'. Without it,
-    the splits of the data set that is being replaced at `out` are kept.
+    `history` holds earlier runs' splits and styles by content hash, and gains the new images'.
+    Without it, those of the data set that is being replaced at `out` are kept.
     """
     roots = [data] if isinstance(data, Path) else list(data)
     sources = read_sources(roots, settings)
@@ -56,16 +68,12 @@ def ingest(
         packed = pack(sources, writer, settings)
         _require_most_usable(packed, roots)
         classes, places = packed.classes.finish()
-        grouped = group_records(
-            relabel(packed.records, places), packed.signatures, settings.group_by
-        )
-        own = packed.own_splits
-        twins = leaking_twins(grouped, own)
-        assigned = assign_splits(grouped, own, earlier, settings, seed)
+        assigned, twins = _arrange(relabel(packed.records, places), packed, earlier, settings, seed)
         records = [record for record in assigned if record.name not in twins]
         training = (packed.extents.get(r.name) for r in records if r.split == "train")
         info = DatasetInfo(
             classes=classes,
+            styles=sorted({record.style for record in records}, key=natural),
             channels=1 if packed.all_grey else 3,
             has_masks=any(r.known == "outlined" for r in records),
             synthetic=any(source.is_synthetic for source in sources),
@@ -73,34 +81,57 @@ def ingest(
             mask_labels=places,
             twins={r.sha256[:16]: r.group for r in assigned if r.name in twins},
         )
-        writer.finish(records, info)
+        drawn = add_drawn_defects(records, writer, info.labels.index(UNKNOWN), info.levels)
+        writer.finish(records + drawn, info)
         write_splits(folder / "splits.csv", records)
-        leaks = [
-            Problem(
-                name, f"is left out of {own[name]}: it is in a group with {twin}, in {own[twin]}"
-            )
-            for name, twin in twins.items()
-        ]
-        problems = _in_order(packed.problems + leaks)
-        summary = _summarise(records, classes, problems)
+        problems = _in_order(packed.problems + _leaks(twins, packed.own_splits))
+        summary = _summarise(records, info, problems)
         write_json(folder / "summary.json", summary)
         (folder / DATA_PAGE).write_text(data_page(Dataset(folder), summary), "utf-8")
-        write_history(history or folder / HISTORY, earlier | {r.sha256: r.split for r in assigned})
+        write_history(history or folder / HISTORY, merge_histories([earlier, history_of(assigned)]))
 
     splits = ", ".join(f"{count} {split}" for split, count in summary["splits"].items())
     note(f"ingest: {len(records)} images ({splits}), {summary['good']} of them good cloth")
+    if len(info.styles) > 1:
+        note(f"ingest: {len(info.styles)} styles: {', '.join(info.styles)}")
+    if summary["verdict_only"]:
+        named = ", ".join(summary["verdict_classes"])
+        note(
+            f"ingest: {summary['verdict_only']} are defective by their folder alone. {named}".strip()
+        )
+    if drawn:
+        note(f"ingest: real defects are too few to score on, so {len(drawn)} were drawn")
     if problems:
         note(f"ingest: left out:\n{_describe(problems, SHOWN_BESIDE_SUMMARY)}")
     note(f"ingest: see {out / DATA_PAGE}")
     return summary
 
 
+def _arrange(
+    records: list[Record], packed: Packed, earlier: History, settings: IngestSettings, seed: int
+) -> tuple[list[Record], dict[str, str]]:
+    """The records with their styles, groups and splits; and those that leak, with their twins."""
+    styles = {sha256: placed.style for sha256, placed in earlier.items() if placed.style}
+    splits = {sha256: placed.split for sha256, placed in earlier.items()}
+    styled = assign_styles(records, packed.looks, packed.own_styles, styles, settings.style_by)
+    grouped = group_records(styled, packed.signatures, settings.group_by)
+    assigned = assign_splits(grouped, packed.own_splits, splits, settings, seed)
+    return assigned, leaking_twins(grouped, packed.own_splits)
+
+
+def _leaks(twins: dict[str, str], own: dict[str, Split]) -> list[Problem]:
+    return [
+        Problem(name, f"is left out of {own[name]}: it is in a group with {twin}, in {own[twin]}")
+        for name, twin in twins.items()
+    ]
+
+
 def _require_most_usable(packed: Packed, roots: list[Path]) -> None:
     where = " and ".join(map(str, roots))
     listed = _describe(_in_order(packed.problems), SHOWN_ALONE)
-    if packed.unusable > MOST_UNUSABLE * packed.labelled:
+    if packed.unusable > MOST_UNUSABLE * packed.listed:
         raise UserError(
-            f"{packed.unusable} of the {packed.labelled} labelled images in {where} can't be used. "
+            f"{packed.unusable} of the {packed.listed} images in {where} can't be used. "
             f"Mend or remove them:\n{listed}"
         )
     if not packed.records:
@@ -111,14 +142,18 @@ def _in_order(problems: list[Problem]) -> list[Problem]:
     return sorted(set(problems), key=lambda found: (found.file, natural(found.problem), found))
 
 
-def _summarise(
-    records: list[Record], classes: list[str], problems: list[Problem]
-) -> dict[str, Any]:
-    splits = Counter(record.split for record in records)
+def _summarise(records: list[Record], info: DatasetInfo, problems: list[Problem]) -> dict[str, Any]:
+    """The content of summary.json, which counts the user's images and none of the drawn ones."""
+    classes, splits = info.classes, Counter(record.split for record in records)
+    styles = Counter(record.style for record in records)
+    verdicts = Counter(r.verdict_label for r in records if r.verdict_label is not None)
     return {
         "images": len(records),
         "good": sum(record.is_good for record in records),
         "defects": {classes[label]: n for label, n in sorted(class_counts(records).items())},
+        "verdict_only": sum(not record.is_located for record in records),
+        "verdict_classes": {classes[label]: n for label, n in sorted(verdicts.items())},
+        "styles": {style: styles[style] for style in info.styles},
         "splits": {split: splits[split] for split in SPLITS},
         "problems": [problem._asdict() for problem in problems],
     }
