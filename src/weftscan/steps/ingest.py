@@ -95,10 +95,9 @@ def ingest(
     if len(info.styles) > 1:
         note(f"ingest: {len(info.styles)} styles: {', '.join(info.styles)}")
     if summary["verdict_only"]:
-        named = ", ".join(summary["verdict_classes"])
-        note(
-            f"ingest: {summary['verdict_only']} are defective by their folder alone. {named}".strip()
-        )
+        note(f"ingest: {summary['verdict_only']} images are filed as defective, with no boxes")
+    if summary["verdict_classes"]:
+        note(f"ingest: folders taken as classes: {', '.join(summary['verdict_classes'])}")
     if drawn:
         note(f"ingest: real defects are too few to score on, so {len(drawn)} were drawn")
     if problems:
