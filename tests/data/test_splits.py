@@ -1,10 +1,11 @@
 from collections import Counter
+from dataclasses import replace
 
 from helpers import ingest_settings, record
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weftscan.data.splits import assign_splits, read_history, write_history
+from weftscan.data.splits import assign_splits
 
 SETTINGS = ingest_settings(val=0.2, test=0.2)
 kinds = st.lists(st.sampled_from([(), (0,), (1,), (0, 2)]), min_size=1, max_size=80)
@@ -66,6 +67,24 @@ def test_groups_that_a_new_image_joins_take_their_most_held_out_split():
     }
 
 
-def test_history_survives_a_file(tmp_path):
-    write_history(tmp_path / "h.csv", {"ab": "test", "cd": "train"})
-    assert read_history(tmp_path / "h.csv") == {"ab": "test", "cd": "train"}
+@given(st.lists(st.tuples(st.integers(3, 9), st.integers(0, 9)), min_size=1, max_size=7))
+def test_every_style_has_good_cloth_in_every_split(sizes):
+    records = [
+        replace(one, style=f"fabric {number}")
+        for number, (good, defective) in enumerate(sizes)
+        for one in images([()] * good + [(number % 2,)] * defective, f"{number}-")
+    ]
+    assigned = splits(records)
+    assert len({(r.style, assigned[r.name]) for r in records if r.is_good}) == 3 * len(sizes)
+
+
+def test_classes_from_folders_get_their_shares():
+    records = [
+        replace(record(f"{label}-{n}"), known="defective", verdict_label=label)
+        for label in (0, 1, None)
+        for n in range(10)
+    ]
+    assigned = splits(records)
+    counts = Counter((r.verdict_label, assigned[r.name]) for r in records)
+    for label in (0, 1, None):
+        assert [counts[label, split] for split in ("train", "val", "test")] == [6, 2, 2]

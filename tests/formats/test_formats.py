@@ -165,6 +165,7 @@ def test_the_same_labels_in_any_format_give_the_same_data_set(all_defects):
                         dataset.sample(r).filled_mask().tolist(),
                     )
                     for r in dataset.records
+                    if not r.drawn
                 ],
             )
         assert results[kind] == results["yolo"], kind
@@ -186,7 +187,9 @@ def test_coco_files_find_the_images_of_their_own_split(data, read):
     for split, own in (("train", [(0, BOX)]), ("valid", []), ("test", [(1, BOX)])):
         write_image(data / split / "1.png")
         write_coco(data / split, {"1.png": own})
-    labels = {record.split: record.labels.tolist() for record in read()[1].values()}
+    labels = {
+        record.split: record.labels.tolist() for record in read()[1].values() if not record.drawn
+    }
     assert labels == {"train": [1], "val": [], "test": [0]}
 
 
@@ -216,14 +219,15 @@ def test_tianchis_categories(data, read):
         write_image(data / name)
     summary, _ = read(tianchi_categories=True)
     assert summary["defects"] == {"水渍/油渍/污渍": 2, "破洞": 1}
-    assert (summary["good"], len(summary["problems"]), len(read()[0]["defects"])) == (1, 1, 3)
+    assert (summary["good"], summary["verdict_only"], len(read()[0]["defects"])) == (1, 1, 3)
 
 
 def test_zju_leaper_with_its_own_splits_and_with_wnets_protocol(data, read, tmp_path):
     for number in range(1, 25):
         defective, name = number % 2, f"{number:06d}"
         write_image(data / f"Images/{name}.jpg")
-        text = f"<defective>{defective}</defective>{xml_box('bbox', BOX) * defective}"
+        box = xml_box("bbox", BOX) if defective else ""
+        text = f"<defective>{defective}</defective>{box}"
         write_text(data / f"Annotations/xmls/{name}.xml", f"<annotation>{text}</annotation>")
         if defective:
             write_image(data / f"Annotations/masks/{name}.png", mask())

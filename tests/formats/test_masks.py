@@ -115,7 +115,7 @@ def test_masks_of_one_name_go_to_their_own_split(data, read):
     write_text(data / "classes.txt", "_background_\nhole\nstain\n")
     summary, records = read()
     assert summary["defects"] == {"hole": 1, "stain": 1}
-    labels = {record.split: record.labels.tolist() for record in records.values()}
+    labels = {r.split: r.labels.tolist() for r in records.values() if not r.drawn}
     assert labels == {"train": [0], "val": [1], "test": []}
 
 

@@ -179,9 +179,9 @@ def test_unlabelled_images_do_not_count_against_the_set_and_can_be_declared_good
     yolo(data, "a")
     for name in ("b", "c", "defects/d"):
         yolo(data, name, None)
-    assert [len(read()[0]["problems"]), read()[0]["good"]] == [3, 0]
+    assert [len(read()[0]["problems"]), read()[0]["good"]] == [2, 0]
     summary, _ = read(unlabelled="good")
-    assert (summary["good"], summary["problems"][0]["file"]) == (2, "images/defects/d.png")
+    assert (summary["good"], summary["verdict_only"], summary["problems"]) == (2, 1, [])
 
 
 def test_classes_are_renamed_merged_and_ignored(data, read):

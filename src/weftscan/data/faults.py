@@ -21,7 +21,9 @@ class Fault:
     tone: Floats  # the change of brightness, at most 1 either way
     outline: Flags
     thickness: float  # pixels; the cloth's own variation is measured at this size
-    contrast: float = 1.0  # a long or wide fault shows with less
+    contrast: float = (
+        1.0  # a multiple of the strength; a long fault shows with less than a small one
+    )
     cover: Floats | float = 0.0  # the share of the weave that it hides
     pull: Floats | float = 0.0  # how many rows away the cloth that shows here comes from
 
@@ -32,7 +34,7 @@ def speck(rng: Generator, yarn: float, room: int) -> Fault:
     y, x = _grid(5 * radius, 6 * radius)
     centres = rng.uniform(-1, 1, (3, 2)) * radius * [0.3, 0.7]
     body = np.max([_bell(np.hypot(y - row, x - column), radius) for row, column in centres], axis=0)
-    return Fault(body, body > 0.3, 2 * radius, 1.2, cover=0.6 * body)
+    return Fault(body, body > 0.3, 2 * radius, 1.7, cover=0.6 * body)
 
 
 def knot(rng: Generator, yarn: float, room: int) -> Fault:
@@ -46,7 +48,7 @@ def knot(rng: Generator, yarn: float, room: int) -> Fault:
         body = np.maximum(body, 0.7 * tail)
     shadow = _bell(np.hypot(y - 1.4 * radius, x / 1.3), 0.7 * radius)
     pull = -0.5 * y * _bell(np.hypot(y, x), 2 * radius)
-    return Fault(body - 0.4 * shadow, body > 0.3, 2 * radius, cover=0.8 * body, pull=pull)
+    return Fault(body - 0.4 * shadow, body > 0.3, 2 * radius, 2.0, cover=0.8 * body, pull=pull)
 
 
 def slub(rng: Generator, yarn: float, room: int) -> Fault:
@@ -57,7 +59,7 @@ def slub(rng: Generator, yarn: float, room: int) -> Fault:
     body = _bell(y, 0.5 + width * swell) * np.sqrt(swell)
     twist = 0.85 + 0.15 * np.cos(2 * (x + y) / yarn)
     pull = -0.6 * y * _bell(y, 2 * width) * swell
-    return Fault(body * twist, body > 0.3, 2 * width, 0.8, cover=0.5 * body, pull=pull)
+    return Fault(body * twist, body > 0.3, 2 * width, 1.4, cover=0.5 * body, pull=pull)
 
 
 def missing_yarn(rng: Generator, yarn: float, room: int) -> Fault:
@@ -70,7 +72,7 @@ def missing_yarn(rng: Generator, yarn: float, room: int) -> Fault:
         abs(y) - 1.5 * yarn, yarn / 2
     )
     pull = 0.4 * y * _bell(y, 2 * yarn) * run
-    return Fault(tone * run, _bell(y, 1.2 * yarn) * run > 0.3, yarn, 0.55, 0.7 * gap, pull)
+    return Fault(tone * run, _bell(y, 1.2 * yarn) * run > 0.3, yarn, 0.45, 0.7 * gap, pull)
 
 
 def double_yarn(rng: Generator, yarn: float, room: int) -> Fault:
@@ -106,7 +108,7 @@ def stain(rng: Generator, yarn: float, room: int) -> Fault:
     creep_y = 1 + 0.08 * _ripple(rng, y.shape[1], yarn)
     distance = abs(x / (length * creep_x)) ** 1.5 + abs(y / (width * creep_y)) ** 1.5
     body = _plateau(distance, 1.1, 0.4)
-    return Fault(body * (0.75 + 0.3 * distance.clip(0, 1)), body > 0.3, width, 1.1)
+    return Fault(body * (0.75 + 0.3 * distance.clip(0, 1)), body > 0.3, width, 1.3)
 
 
 def hole(rng: Generator, yarn: float, room: int) -> Fault:
@@ -119,7 +121,7 @@ def hole(rng: Generator, yarn: float, room: int) -> Fault:
     left = np.max([_bell(x - at, yarn / 3) for at in rng.uniform(-0.4, 0.4, 2) * length], axis=0)
     bare = opening * (1 - 0.8 * left)
     pull = -np.sign(y) * 0.6 * gape.clip(0) * _plateau(y, 2.5 * width, 1.5 * width)
-    return Fault(bare, opening > 0.3, width, 2.0, cover=bare, pull=pull)
+    return Fault(bare, opening > 0.3, width, 3.0, cover=bare, pull=pull)
 
 
 def bar(rng: Generator, yarn: float, room: int) -> Fault:

@@ -59,8 +59,10 @@ def read_sources(roots: Sequence[Path], settings: IngestSettings) -> list[Source
         folder = Folder(root)
         if (root / LEARNED_STYLES).is_dir():
             learned.append((prefix / LEARNED_STYLES, root / LEARNED_STYLES))
-        if folder.images or not learned:
-            sources.append(Source(root, prefix, _list_folder(folder, prefix, settings)))
+        listing = _list_folder(folder, prefix, settings)
+        if not listing.entries and not (root / LEARNED_STYLES).is_dir():
+            raise _holds_no_images(folder)
+        sources.append(Source(root, prefix, listing))
     return sources + [Source(root, prefix, _list_learned(root)) for prefix, root in learned]
 
 
@@ -77,7 +79,6 @@ def _list_learned(root: Path) -> Listing:
 
 
 def _list_folder(folder: Folder, prefix: Path, settings: IngestSettings) -> Listing:
-    _require_images(folder)
     try:
         listing = _read_labels(folder, settings)
     except BadLabel as error:
@@ -138,7 +139,7 @@ def _add_unlabelled(folder: Folder, listing: Listing, settings: IngestSettings) 
             listing.problems.append((image, verdict))
         elif not (verdict.presumed and stray_labels):  # labels that fit no image are a mistake
             listing.add_verdict(image, verdict)
-    if listing.entries:
+    if listing.entries or not folder.images:
         return
     formats = ", ".join(READERS) if settings.format == "auto" else settings.format
     remedy = "".join(f"{file} {problem}." for file, problem in stray_labels) or (
@@ -151,13 +152,13 @@ def _add_unlabelled(folder: Folder, listing: Listing, settings: IngestSettings) 
     )
 
 
-def _require_images(folder: Folder) -> None:
-    if folder.images:
-        return
+def _holds_no_images(folder: Folder) -> UserError:
     if folder.unsupported:
-        raise UserError(f"{folder.root / folder.unsupported[0]} {UNSUPPORTED}, and so the others.")
+        return UserError(
+            f"{folder.root} holds no usable image. {folder.unsupported[0]} {UNSUPPORTED}."
+        )
     suffixes = ", ".join(sorted(IMAGE_SUFFIXES))
-    raise UserError(f"{folder.root} holds no images ({suffixes}). {REMEDY}")
+    return UserError(f"{folder.root} holds no images ({suffixes}). {REMEDY}")
 
 
 def _one_for_each_image(entries: list[Entry]) -> list[Entry]:
