@@ -135,11 +135,15 @@ evaluate:
   bootstrap_draws: 300  # for the headline figures' intervals
 
 compare:
-  measure: tianchi  # on validation; or map10, map50, map50_95, f1, image_auroc, mean_dice, zju
+  # Measured on validation. `auto` is tianchi where most defects have boxes, and else found_ap.
+  # Or name one of those, map10, map50, map50_95, f1, image_auroc, mean_dice or zju.
+  measure: auto
 
 register:
   name: weftscan  # in MLflow; models of generated cloth go under <name>-sample
-  floor: 0.2  # validation mAP at IoU 0.1 that a first champion must reach
+  # A first champion needs this validation mAP at IoU 0.1, or this share of defects found less
+  # that of good images flagged.
+  floor: 0.2
   promotion: auto  # manual leaves a model that passes to `weftscan promote`
   gate:  # challenger against champion, on the test images that neither has seen
     confidence: 0.9  # share of paired bootstrap draws that the challenger must win
