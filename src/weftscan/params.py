@@ -1,6 +1,7 @@
-"""params.yaml, laid over the packaged defaults and checked."""
+"""Reads params.yaml, lays it over the packaged defaults, and checks it."""
 
 import difflib
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -10,6 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from weftscan.common.errors import UserError
+from weftscan.common.files import write_atomically
 from weftscan.common.settings import Section
 from weftscan.data.augment.settings import AugmentSettings
 from weftscan.data.synthetic.settings import SampleSettings
@@ -28,6 +30,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Params(Section):
+    """Every setting. The methods' own sections are gathered in `by_method`."""
+
     data: str
     methods: Annotated[list[str], Field(min_length=1)]
     seed: Annotated[int, Field(ge=0, lt=2**31)]
@@ -44,23 +48,35 @@ class Params(Section):
     by_method: dict[str, MethodSettings]
 
     def pod_of(self, method: str) -> PodSettings:
+        """The resources of the pod that trains this method."""
         section = f"kubeflow.by_method.{method}"
         changes = self.kubeflow.by_method.get(method, {})
         values = _overlay(self.kubeflow.train.model_dump(), changes, "params.yaml", f"{section}.")
         return _validate(PodSettings, values, "params.yaml", section)
 
     def as_written(self) -> dict[str, Any]:
-        """In the shape of params.yaml."""
+        """The settings as plain values, in the shape of params.yaml."""
         values = self.model_dump(mode="json", by_alias=True, exclude={"by_method"})
         return values | {n: s.model_dump(exclude_unset=True) for n, s in self.by_method.items()}
 
 
 def read_yaml(path: Path) -> Any:
-    """The file's mapping, which remembers its comments."""
+    """Read a YAML file into a mapping that remembers its comments."""
     try:
         return parse_yaml(path.read_bytes(), str(path))
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}.") from error
+
+
+def write_yaml(path: Path, content: Any) -> None:
+    """Save a mapping from `read_yaml`, with its comments."""
+    yaml, text = YAML(), io.BytesIO()
+    yaml.width = 200
+    yaml.representer.add_representer(
+        type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(content, text)
+    write_atomically(path, text.getvalue())
 
 
 def parse_yaml(text: bytes, source: str) -> Any:
@@ -79,6 +95,7 @@ def load_params(path: Path | None = None) -> Params:
 
 
 def parse_params(given: Mapping[str, Any], source: str) -> Params:
+    """Check `given`, with defaults for what it lacks. Messages call it `source`."""
     values = _overlay(read_yaml(DEFAULTS / "params.yaml"), given, source)
     by_method = {
         name: _validate(kind, values.pop(name), source, name) for name, kind in METHODS.items()

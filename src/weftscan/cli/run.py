@@ -37,7 +37,10 @@ def run(
         edits = changes_from_flags(changes or [], methods, preset, minutes)
         run_pipeline(Workspace(workspace), data or [], edits)
     except StageFailed as failure:
-        raise typer.Exit(failure.status) from None
+        if failure.is_mistake:
+            raise typer.Exit(2) from None
+        note(f"weftscan: A stage {failure}. Repeating the command goes on from there.")
+        raise typer.Exit(1) from None
     _close(Workspace(workspace), bool(data), wants_json(as_json))
 
 

@@ -72,6 +72,12 @@ def digest(*parts: bytes | str) -> str:
     return total.hexdigest()[:20]
 
 
+def md5_of(path: Path) -> str:
+    """A file's hash, as DVC records it."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
 @contextmanager
 def output_folder(out: Path, step: str) -> Iterator[Path]:
     """Yield a draft folder that becomes `out` on success. Only a step's own output is replaced."""

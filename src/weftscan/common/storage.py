@@ -1,81 +1,64 @@
 """A folder that may be local or `s3://bucket/prefix`. Keys and endpoint come from `AWS_*`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+
+import fsspec
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
 
 S3 = "s3://"
-CONNECTIONS = 16
 
 
-class Storage(Protocol):
-    def read(self, name: str) -> bytes | None: ...
-
-    def write(self, name: str, content: bytes) -> None:
-        """Whole or not at all."""
-
-    def remove(self, name: str) -> None: ...
-
-
-def open_storage(address: str, endpoint: str | None = None) -> Storage:
+def open_storage(address: str) -> "Storage":
+    """The storage at an address that the user gave."""
     if address.startswith(S3):
-        return _Bucket(address, endpoint)
+        return Storage(address.rstrip("/"))
     if "://" in address:
         raise UserError(f"{address} must be a folder, or s3://BUCKET/PREFIX.")
-    return _Folder(Path(address))
+    return Storage(str(Path(address).absolute()))
 
 
-class _Folder:
-    def __init__(self, root: Path) -> None:
+class Storage:
+    """Whole files, by name, under one address."""
+
+    def __init__(self, root: str) -> None:
         self._root = root
+        self._is_s3 = root.startswith(S3)
+        self._files = fsspec.filesystem("s3" if self._is_s3 else "file", skip_instance_cache=True)
 
     def read(self, name: str) -> bytes | None:
-        return (self._root / name).read_bytes() if (self._root / name).exists() else None
+        """The file's content, or None if there is no such file."""
+        with self._path(name) as path, suppress(FileNotFoundError):
+            return bytes(self._files.cat_file(path))
+        return None
 
     def write(self, name: str, content: bytes) -> None:
-        write_atomically(self._root / name, content)
+        """Write the file whole, or not at all."""
+        with self._path(name) as path:
+            if self._is_s3:
+                self._files.pipe_file(path, content)
+            else:
+                write_atomically(Path(path), content)  # fsspec would write over the old one
 
     def remove(self, name: str) -> None:
-        (self._root / name).unlink(missing_ok=True)
-
-
-class _Bucket:
-    def __init__(self, address: str, endpoint: str | None) -> None:
-        import boto3
-        from botocore.config import Config
-
-        self._address = address.rstrip("/")
-        config = Config(max_pool_connections=CONNECTIONS, retries={"mode": "standard"})
-        self._client = boto3.client("s3", endpoint_url=endpoint, config=config)
-
-    def read(self, name: str) -> bytes | None:
-        with self._object(name) as place:
-            try:
-                return bytes(self._client.get_object(**place)["Body"].read())
-            except self._client.exceptions.NoSuchKey:
-                return None
-
-    def write(self, name: str, content: bytes) -> None:
-        with self._object(name) as place:
-            self._client.put_object(**place, Body=content)
-
-    def remove(self, name: str) -> None:
-        with self._object(name) as place:
-            self._client.delete_object(**place)
+        """Delete the file, if there is one."""
+        with self._path(name) as path, suppress(FileNotFoundError):
+            self._files.rm_file(path)
 
     @contextmanager
-    def _object(self, name: str) -> Iterator[dict[str, str]]:
-        from botocore.exceptions import BotoCoreError, ClientError
+    def _path(self, name: str) -> Iterator[str]:
+        """Yield the file's address, and turn S3's errors into messages."""
+        from botocore.exceptions import BotoCoreError
 
-        address = f"{self._address}/{name}"
-        bucket, key = address.removeprefix(S3).split("/", 1)
+        path = f"{self._root}/{name}"
         try:
-            yield {"Bucket": bucket, "Key": key}
-        except (BotoCoreError, ClientError) as error:
+            yield path
+        except (BotoCoreError, OSError) as error:
+            if not self._is_s3:
+                raise
             raise UserError(
-                f"{address}: {error}. Check the bucket, AWS_ENDPOINT_URL and the keys."
+                f"{path}: {error}. Check the bucket, AWS_ENDPOINT_URL and the keys."
             ) from error

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
 
 from weftscan.common.errors import UserError
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 DATABASE = "mlflow.db"  # where MLflow itself looks, when it is started in the workspace
 ARTIFACTS = "mlartifacts"
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
+SQLITE = "sqlite:///"
 ARTIFACT_COLUMNS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -33,32 +35,35 @@ WHERE name = :name AND key = 'bundle' AND current_stage != 'Deleted_Internal' AN
 
 @dataclass(frozen=True)
 class Store:
+    """Where MLflow keeps runs and registered models."""
+
     uri: str
     artifacts: Path | None  # None where a server decides
 
     @staticmethod
     def of(workspace: Path) -> "Store":
-        workspace = workspace.resolve()
-        uri = os.environ.get(URI_VARIABLE) or f"sqlite:///{workspace / DATABASE}"
-        if not uri.startswith("sqlite:///"):
+        """The store that the environment names, or else the workspace's own."""
+        uri = os.environ.get(URI_VARIABLE) or _sqlite_uri(workspace / DATABASE)
+        if not uri.startswith(SQLITE):
             return Store(uri, None)
-        database = Path(uri.removeprefix("sqlite:///")).resolve()
-        return Store(f"sqlite:///{database}", database.parent / ARTIFACTS)
+        database = sqlite_file(uri)
+        _, separator, options = uri.partition("?")
+        return Store(_sqlite_uri(database) + separator + options, database.parent / ARTIFACTS)
 
     @staticmethod
     def server() -> "Store":
-        """For a pod, where a database of its own would vanish with it."""
+        """The server that the environment names. A pod's own database would vanish with it."""
         if not os.environ.get(URI_VARIABLE):
             raise UserError(f"{URI_VARIABLE} is not set. Put it in the config map `weftscan`.")
         return Store.of(Path())
 
     @property
     def database(self) -> Path | None:
-        return Path(self.uri.removeprefix("sqlite:///")) if self.artifacts else None
+        return sqlite_file(self.uri) if self.artifacts else None
 
     @property
     def is_new(self) -> bool:
-        """Connecting would create it, which a mere question should not."""
+        """Whether the database is yet to be made. Connecting would make it."""
         return self.database is not None and not self.database.exists()
 
     def local_version(self, name: str, reference: str) -> tuple[int, str] | None:
@@ -76,6 +81,7 @@ class Store:
 
     @contextmanager
     def connect(self) -> Iterator["MlflowClient"]:
+        """Yield a client, and turn MLflow's errors into messages."""
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # 7 would take minutes
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
@@ -95,7 +101,7 @@ class Store:
             ) from error
 
     def _follow_move(self, client: "MlflowClient") -> None:
-        """MLflow stores absolute paths, which moving or copying the workspace would break."""
+        """Mend the absolute paths that MLflow has stored, if the workspace was moved or copied."""
         if not (self.database and self.artifacts and self.artifacts.is_dir()):
             return
         ours = client.search_experiments(filter_string="tags.weftscan = 'true'")
@@ -105,3 +111,13 @@ class Store:
                 for table, column in ARTIFACT_COLUMNS:
                     moved = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
                     database.execute(moved, (before, now))
+
+
+def _sqlite_uri(database: Path) -> str:
+    """A database's URI. It is escaped, or a `%` or `?` in the path would lead somewhere else."""
+    return SQLITE + quote(os.fsencode(database))
+
+
+def sqlite_file(uri: str) -> Path:
+    """The database that a SQLite URI names."""
+    return Path(unquote(uri.removeprefix(SQLITE).partition("?")[0])).resolve()

@@ -1,7 +1,12 @@
-"""Making a folder into a workspace, without touching what isn't ours."""
+"""Makes a folder into a workspace, without touching what isn't weftscan's.
 
+A kill may come between any two writes, and the next run must then finish the job.
+"""
+
+import hashlib
 import shlex
 import sys
+import tempfile
 from pathlib import Path
 
 from weftscan.common.console import note
@@ -17,54 +22,80 @@ IGNORED = {
     ".gitignore": ["/.weftscan/*", "/mlflow.db*", "/mlartifacts/", "/dvc_plots/"],
     ".dvcignore": ["__pycache__", ".venv", "/mlartifacts", ".weftscan-files", ".*.part"],
 }
+DVC_REPORTS = ("analytics", "check_update")  # both call home, and both are on by default
+# The SHA-256 of each release's dvc.yaml, by which a fresh clone knows that it is unedited.
+RELEASED_PIPELINES = {"5492350cea6c9f403b177953ba7c63333438a6f4e21f61e86b39be770944dde4"}
+ELSEWHERE = "Choose another folder with --workspace."
 
 
 def check_place(workspace: Workspace, data: list[Path]) -> None:
-    root, elsewhere = workspace.root, "Choose another folder with --workspace."
+    """Refuse a folder in which a run would change DATA, or another project's files."""
+    root = workspace.root
     for folder in data:
         if root.resolve().is_relative_to(folder.resolve()):
             raise UserError(
-                f"The workspace {root} lies inside {folder}, which is never changed. {elsewhere}"
+                f"The workspace {root} lies inside {folder}, which is never changed. {ELSEWHERE}"
             )
     if root.exists() and not root.is_dir():
-        raise UserError(f"{root} is a file. {elsewhere}")
+        raise UserError(f"{root} is a file. {ELSEWHERE}")
     if workspace.pipeline.exists() and not workspace.exists:
-        raise UserError(f"{workspace.pipeline} is not weftscan's pipeline. {elsewhere}")
+        raise UserError(f"{workspace.pipeline} is not weftscan's pipeline. {ELSEWHERE}")
+
     mark = workspace.outputs / ".gitignore"
     marked = mark.is_file() and mark.read_bytes().startswith(OUTPUTS_MARK)
-    rebuilt_by_dvc = workspace.exists and (root / "dvc.lock").exists()
-    if workspace.outputs.exists() and not marked and not rebuilt_by_dvc:
+    rebuilt_by_dvc = workspace.exists and workspace.dvc_lock.exists()
+    if _holds_anything(workspace.outputs) and not marked and not rebuilt_by_dvc:
         raise UserError(
-            f"{workspace.outputs} is not weftscan's, and DVC would delete in it. {elsewhere}"
+            f"{workspace.outputs} is not weftscan's, and DVC would delete in it. {ELSEWHERE}"
+        )
+    if marked or workspace.exists:
+        return
+    if workspace.dvc_lock.exists():
+        raise UserError(f"{workspace.dvc_lock} is not weftscan's. {ELSEWHERE}")
+    params = workspace.params
+    if params.exists() and b"weftscan" not in params.read_bytes().partition(b"\n")[0]:
+        raise UserError(
+            f"{params} is not weftscan's, and a run would rewrite it. {ELSEWHERE} "
+            "If you wrote it for weftscan, start it with the line `# weftscan`."
         )
 
 
-def create(workspace: Workspace) -> None:
-    """Add whatever is missing. A complete workspace only has its links renewed."""
-    from dvc.repo import Repo
+def _holds_anything(folder: Path) -> bool:
+    """Whether the path is taken by more than a folder with the draft of an interrupted write."""
+    return folder.is_file() or any(path.suffix != ".part" for path in folder.glob("*"))
 
-    root = workspace.root
+
+def create_repositories(workspace: Workspace) -> None:
+    """Mark the folder as a workspace, and set up git and DVC in it where they are missing."""
     write_atomically(workspace.outputs / ".gitignore", OUTPUTS_MARK + b"*\n!/.gitignore\n")
-    git.initialise(root)
+    git.initialise(workspace)
     for name, patterns in IGNORED.items():
-        _add_lines(root / name, patterns)
-    _install_pipeline(workspace)
-    _link_installation(workspace)
-    if not (root / ".dvc").is_dir():
-        with Repo.init(str(root)) as repo, repo.config.edit() as config:
-            config["core"].update(analytics=False, check_update=False)
-    _verify_downloads(root)
+        _add_lines(workspace.root / name, patterns)
+    dvc_folder = workspace.root / ".dvc"
+    if dvc_folder.is_dir():
+        _configure_dvc(dvc_folder)
+        return
+    # `dvc init` would make the folder before its settings, so a kill could leave the reports on.
+    with tempfile.TemporaryDirectory(dir=workspace.local) as scratch:
+        draft = Path(scratch, ".dvc")
+        draft.mkdir()
+        _configure_dvc(draft)
+        draft.rename(dvc_folder)
 
 
-def _verify_downloads(root: Path) -> None:
-    """Unless a remote says otherwise, DVC takes a corrupted object for the real one."""
+def _configure_dvc(folder: Path) -> None:
+    """Turn DVC's reports off and its check of downloads on, where the user hasn't chosen."""
     from dvc.config import Config
 
-    config = Config(str(root / ".dvc"))
-    unchecked = [n for n, remote in config.read("repo")["remote"].items() if "verify" not in remote]
-    for name in unchecked:
+    config = Config(str(folder))
+    current = config.read("repo")
+    reports = [name for name in DVC_REPORTS if name not in current["core"]]
+    unchecked = [name for name, remote in current["remote"].items() if "verify" not in remote]
+    if reports or unchecked:
         with config.edit() as edited:
-            edited["remote"][name]["verify"] = True
+            edited["core"].update(dict.fromkeys(reports, False))
+            for name in unchecked:
+                edited["remote"][name]["verify"] = True
 
 
 def _add_lines(path: Path, lines: list[str]) -> None:
@@ -74,19 +105,26 @@ def _add_lines(path: Path, lines: list[str]) -> None:
         write_atomically(path, b"\n".join([*present.splitlines(), *missing, b""]))
 
 
-def _install_pipeline(workspace: Workspace) -> None:
-    """dvc.yaml follows weftscan's upgrades, unless the user has edited it."""
+def install_pipeline(workspace: Workspace) -> None:
+    """Give the workspace this weftscan's dvc.yaml, unless the user has edited it, and its code."""
     packaged = (DEFAULTS / "pipeline.yaml").read_bytes()
     installed = workspace.local / "installed-pipeline.yaml"
-    current = workspace.pipeline.read_bytes() if workspace.exists else None
-    if current in (None, packaged) or (installed.exists() and current == installed.read_bytes()):
+    current = workspace.pipeline.read_bytes() if workspace.exists else packaged
+    unedited = (
+        current == packaged
+        or hashlib.sha256(current).hexdigest() in RELEASED_PIPELINES
+        or (installed.exists() and current == installed.read_bytes())
+    )
+    if unedited:
         for path in (workspace.pipeline, installed):
             write_atomically(path, packaged)
     else:
         note(f"{workspace.pipeline} differs from this weftscan's. Delete it to get a new one.")
+    _link_installation(workspace)
 
 
 def _link_installation(workspace: Workspace) -> None:
+    """Point the paths that dvc.yaml uses at this Python and this package."""
     launcher = workspace.local / "bin/weftscan"
     # -P keeps the workspace's own folders from shadowing modules.
     script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m weftscan "$@"\n'

@@ -1,6 +1,5 @@
-"""Flags, as changes to params.yaml that keep its comments."""
+"""Turns command-line flags into changes to params.yaml, which keep its comments."""
 
-import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,8 @@ from ruamel.yaml.error import YAMLError
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
-from weftscan.common.files import write_atomically
 from weftscan.methods import METHODS
-from weftscan.params import DEFAULTS, Params, parse_params, read_yaml
+from weftscan.params import DEFAULTS, Params, parse_params, read_yaml, write_yaml
 from weftscan.rolls.settings import GradeSettings
 from weftscan.workspace.layout import Workspace
 
@@ -25,6 +23,7 @@ def changes_from_flags(
     preset: str | None = None,
     minutes: float | None = None,
 ) -> Changes:
+    """The changes that the flags ask for. `--set` overrides the others, and all the preset."""
     changes = _preset(preset) if preset else {}
     if methods is not None:
         names = [name.strip().lower() for name in methods.split(",")]
@@ -45,7 +44,7 @@ def changes_from_flags(
 
 
 def rules_of(workspace: Workspace, assignments: list[str]) -> GradeSettings:
-    """The workspace's, or else the defaults, which a mistyped folder must not lead to."""
+    """The workspace's grading rules, or the default ones if no workspace was named."""
     if workspace.root != Path() and not workspace.exists:
         raise UserError(f"{workspace.root} is no workspace. Leave it out for the default rules.")
     return EditedParams(workspace.own_params, changes_from_flags(assignments)).params.grade
@@ -73,18 +72,14 @@ class EditedParams:
                 self._notes.append(f"{key}: added, with its defaults")
 
     def write(self, path: Path) -> None:
+        """Save the file, and print each change."""
         if self._notes or not path.exists():
-            yaml, text = YAML(), io.BytesIO()
-            yaml.width = 200
-            yaml.representer.add_representer(
-                type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
-            )
-            yaml.dump(self._content, text)
-            write_atomically(path, text.getvalue())
+            write_yaml(path, self._content)
         for line in self._notes:
             note(f"params.yaml: {line}")
 
     def _holder(self, key: str) -> tuple[dict[str, Any], str]:
+        """The section that holds a dotted key, made if it is missing, and the key's name in it."""
         *sections, name = key.split(".")
         holder = self._content
         for section in sections:
@@ -107,6 +102,7 @@ def _preset(name: str) -> Changes:
 
 
 def _flatten(values: Mapping[str, Any], sections: bool = False) -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted key. With `sections`, each whole section comes too."""
     for key, value in values.items():
         if sections or not isinstance(value, Mapping):
             yield key, value

@@ -9,11 +9,17 @@ MIRROR = "versioned-data"
 
 @dataclass(frozen=True)
 class Workspace:
+    """The paths of a workspace, which need not exist yet."""
+
     root: Path
 
     @property
     def pipeline(self) -> Path:
         return self.root / "dvc.yaml"
+
+    @property
+    def dvc_lock(self) -> Path:
+        return self.root / "dvc.lock"
 
     @property
     def params(self) -> Path:
@@ -29,7 +35,7 @@ class Workspace:
 
     @property
     def local(self) -> Path:
-        """What belongs to this machine: links to the installation, checkpoints and caches."""
+        """The folder of what belongs to this machine: links to the code, checkpoints, caches."""
         return self.root / ".weftscan"
 
     @property
@@ -38,7 +44,7 @@ class Workspace:
 
     @property
     def own_params(self) -> Path | None:
-        """params.yaml, unless it is missing or some other project's."""
+        """The path of params.yaml, or None if it is missing or some other project's."""
         return self.params if self.exists and self.params.exists() else None
 
     def evaluated(self, method: str) -> Path:

@@ -5,59 +5,92 @@ import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
 
 from weftscan.common.errors import UserError
 from weftscan.formats.sources import read_sources
 from weftscan.methods.common.devices import use_cuda
 from weftscan.methods.common.pretrained import find_weights
+from weftscan.params import Params
 from weftscan.registry.store import URI_VARIABLE, Store
 from weftscan.workspace import git
-from weftscan.workspace.creation import check_place, create
+from weftscan.workspace.creation import check_place, create_repositories, install_pipeline
 from weftscan.workspace.edits import Changes, EditedParams
 from weftscan.workspace.layout import MIRROR, Workspace
-from weftscan.workspace.mirror import version_data
+from weftscan.workspace.lock import locked, refuse_if_dvc_is_busy
+from weftscan.workspace.mirror import Mirror
+from weftscan.workspace.stages import supervised
 
 
 class StageFailed(Exception):
-    """The stage has said why."""
+    """A stage's command failed. If it was the user's mistake, the stage has said what to mend."""
 
-    def __init__(self, status: int) -> None:
-        self.status = status
+    def __init__(self, message: str, is_mistake: bool) -> None:
+        super().__init__(message)
+        self.is_mistake = is_mistake
 
 
 def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> None:
-    edited = EditedParams(workspace.params, changes | ({"data": MIRROR} if data else {}))
-    params = edited.params
+    """Run the stages that are out of date. Every check comes before the first change."""
+    changes = changes | ({"data": MIRROR} if data else {})
+    check_place(workspace, data)
+    _check_inputs(workspace, data, EditedParams(workspace.params, changes).params)
+
+    if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
+        os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
+    data, workspace = [folder.absolute() for folder in data], Workspace(workspace.root.resolve())
+    with locked(workspace) as lock, _quiet_dvc():
+        from dvc.repo import Repo
+
+        create_repositories(workspace)
+        with contextlib.chdir(workspace.root), Repo(str(workspace.root)) as repo:
+            refuse_if_dvc_is_busy(repo)
+            _apply_changes(repo, workspace, data, changes)
+            git.commit(workspace.root, "Set the data and settings of a run")
+            _reproduce(repo, lock)
+        git.commit(workspace.root, "Record a run's outputs")
+
+
+def _check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None:
+    """Refuse data, a device or pretrained weights that would fail the run later."""
     if data:
         read_sources(data, params.ingest)
-    check_place(workspace, data)
     if params.train.device == "cuda":
         use_cuda("cuda")
     weights = params.train.weights and str(workspace.root / Path(params.train.weights).expanduser())
     for method in params.methods:
         find_weights(params.by_method[method], weights)
 
-    if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
-        os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
-    data, workspace = [folder.absolute() for folder in data], Workspace(workspace.root.resolve())
-    with _quiet_dvc():
-        from dvc.repo import Repo
 
-        create(workspace)
-        edited.write(workspace.params)
-        with contextlib.chdir(workspace.root), Repo(str(workspace.root)) as repo:
-            if params.data == MIRROR:
-                version_data(repo, workspace, data)
-            git.commit(workspace.root, "Set the data and settings of a run")
+def _apply_changes(repo: Any, workspace: Workspace, data: list[Path], changes: Changes) -> None:
+    edited = EditedParams(workspace.params, changes)  # read anew: another run may have just ended
+    mirror = Mirror(repo, workspace, data) if edited.params.data == MIRROR else None
+    install_pipeline(workspace)
+    edited.write(workspace.params)
+    if mirror:
+        mirror.update()
+
+
+def _reproduce(repo: Any, lock: IO[bytes]) -> None:
+    from dvc.exceptions import ReproductionError
+    from dvc.stage.exceptions import StageCmdFailedError
+
+    with supervised(lock) as stages:
+        try:
             repo.reproduce("register")
-    git.commit(workspace.root, "Record a run's outputs")
+        except ReproductionError as error:
+            if isinstance(error.__cause__, StageCmdFailedError):
+                raise StageFailed(str(error.__cause__), stages.reported_a_mistake) from error
+            raise
 
 
 @contextlib.contextmanager
 def _quiet_dvc() -> Iterator[None]:
-    """Stages tell their own story on standard error; their results and DVC's hints are dropped."""
+    """Drop the stages' results and DVC's hints, and turn DVC's errors into messages.
+
+    The stages tell their own story on standard error.
+    """
     from dvc.exceptions import DvcException
-    from dvc.stage.exceptions import StageCmdFailedError
 
     logging.getLogger("dvc").setLevel(logging.CRITICAL)
     standard_output = os.dup(1)
@@ -66,10 +99,7 @@ def _quiet_dvc() -> Iterator[None]:
         try:
             yield
         except DvcException as error:
-            cause = error.__cause__ or error
-            if isinstance(cause, StageCmdFailedError):
-                raise StageFailed(2 if str(cause).endswith(" 2") else 1) from error
-            raise UserError(f"DVC failed: {cause}") from error
+            raise UserError(f"DVC failed: {error.__cause__ or error}") from error
         finally:
             os.dup2(standard_output, 1)
             os.close(standard_output)

@@ -7,14 +7,14 @@ from weftscan.workspace.layout import Workspace
 
 
 def provenance(workspace: Workspace, data: str) -> dict[str, str]:
+    """MLflow tags for the release, the git commit and DVC's hash of the folder `data`."""
     tags = {"weftscan.version": __version__}
     if commit := git.ask(workspace.root, "rev-parse", "HEAD"):
         inputs = (".", ":!dvc.lock", ":!split-history.csv")  # the run itself writes these two
         edits = git.ask(workspace.root, "status", "--porcelain", "--untracked-files=no", *inputs)
         tags |= {"mlflow.source.git.commit": commit, "git.dirty": str(bool(edits)).lower()}
-    lock = workspace.root / "dvc.lock"
-    if workspace.exists and lock.exists():
-        for dependency in read_yaml(lock)["stages"].get("ingest", {}).get("deps", []):
+    if workspace.exists and workspace.dvc_lock.exists():
+        for dependency in read_yaml(workspace.dvc_lock)["stages"].get("ingest", {}).get("deps", []):
             if dependency["path"] == data:
                 tags["data.dvc_hash"] = dependency["md5"]
     return tags

@@ -1,7 +1,7 @@
 """An MLflow plugin that finds a moved workspace's artifacts, whose old paths MLflow has stored.
 
-MLflow imports it at start. It lies outside the package so that this doesn't import weftscan, which
-would then stand in for the code that a registered model carries.
+MLflow loads it at start. That also imports the installed weftscan, before a model registered by
+0.1.0 can put its own copy in that place.
 """
 
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from mlflow.utils.file_utils import local_file_uri_to_path
 
-ARTIFACTS = "mlartifacts"
+from weftscan.registry.store import ARTIFACTS, SQLITE, sqlite_file
 
 
 def local_artifacts(
@@ -29,9 +29,6 @@ def local_artifacts(
 def _sqlite_files(*uris: str | None) -> list[Path]:
     """The databases among these addresses and MLflow's current one."""
     from mlflow import get_tracking_uri  # MLflow is only half imported when it loads a plugin
-    from sqlalchemy import make_url
 
-    urls = [
-        make_url(uri) for uri in (*uris, get_tracking_uri()) if uri and uri.startswith("sqlite")
-    ]
-    return [Path(url.database).absolute() for url in urls if url.database]
+    addresses = filter(None, (*uris, get_tracking_uri()))
+    return [sqlite_file(uri) for uri in addresses if uri.startswith(SQLITE)]
