@@ -1,19 +1,26 @@
 """The parts of a frame that show no cloth where there should be some: blind spots and holes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from weftscan.imaging.arrays import Box, Flags, Pixels
+from weftscan.imaging.arrays import Box, Flags, Floats, Pixels
+from weftscan.imaging.boxes import as_boxes, intersections
 from weftscan.imaging.edges import Edges
 from weftscan.imaging.faults import BLACK, DIM, NO_CLOTH, OUT_OF_FOCUS, WHITE, fault_at, fault_in
 from weftscan.imaging.spectrum import Spectrum, to_grey
-from weftscan.imaging.survey import ACROSS, ALONG, CELL, LEVEL, ROW_STEP, Survey
+from weftscan.imaging.survey import ACROSS, ALONG, CELL, LEVEL, ROW_STEP, Survey, runs
 
-BARE_SHARE = 0.5  # of the cloth's texture; a cell with less may be bare
+DARK_SHARE = 0.3  # of the cloth's level
+BARE_SHARE = 0.6  # of the cloth's texture; a cell with less may be bare
 SMALLEST_AREA = np.ones((2, 5), np.uint8)  # in cells: 70 by 80 pixels
 SMALLEST_BAR = np.ones((1, 15), np.uint8)  # or 35 by 240
+NEIGHBOURS = np.ones((3, 3), np.uint8)
+SMALLEST_GAP = np.ones((1, 3), np.uint8)  # a narrower one doesn't part two areas
+
+DARK_STRIPES = 3  # so many dark runs of rows are a pattern
 DEAD_ROW_SHARE = 0.1  # of the other rows' texture
 DEAD_ROW_STEP = 0.5  # grey levels
 
@@ -31,6 +38,7 @@ class BareArea(NamedTuple):
     reason: str
     is_hole: bool  # a hole or an opaque stain, and no fault of the camera
     share: float  # of the frame
+    is_lost_rows: bool = False
 
 
 def bare_areas(frame: Pixels, survey: Survey, edges: Edges) -> list[BareArea]:
@@ -38,16 +46,29 @@ def bare_areas(frame: Pixels, survey: Survey, edges: Edges) -> list[BareArea]:
     on_cloth = _cells_on_cloth(survey, edges)
     if not on_cloth.any():
         return []
-    suspect = _suspect_cells(survey, on_cloth)
-    areas = _dead_rows(frame, survey)
-    if not suspect.any():
-        return areas
-    count, numbers, stats, _ = cv2.connectedComponentsWithStats(suspect, connectivity=4)
-    for number in range(1, count):
-        area = _confirm(frame, survey, numbers == number, stats[number, :4].tolist(), on_cloth)
-        if area:
-            areas.append(area)
-    return areas
+    areas = []
+    for suspect in _suspect_cells(survey, on_cloth):
+        count, numbers, stats, _ = cv2.connectedComponentsWithStats(suspect, connectivity=4)
+        for number in range(1, count):
+            bounds = stats[number, :4].tolist()
+            if area := _confirm(frame, survey, numbers == number, bounds, on_cloth):
+                areas.append(area)
+    spots = [area for area in areas if not area.is_hole]
+    spots += [
+        rows
+        for rows in _dead_rows(survey, edges)
+        if not any(_covers(spot.box, rows.box) for spot in spots)
+    ]
+    blind = as_boxes([spot.box for spot in spots])
+    # What touches a blind spot is a piece of it.
+    holes = [a for a in areas if a.is_hole and not intersections(as_boxes(a.box), blind).any()]
+    return spots + holes
+
+
+def _covers(box: Box, other: Box) -> bool:
+    """Whether a box holds another, give or take a cell at the sides."""
+    holds_columns = box[0] <= other[0] + CELL and box[2] >= other[2] - CELL
+    return holds_columns and box[1] <= other[1] and box[3] >= other[3]
 
 
 def _cells_on_cloth(survey: Survey, edges: Edges) -> Flags:
@@ -57,15 +78,36 @@ def _cells_on_cloth(survey: Survey, edges: Edges) -> Flags:
     return np.asarray((edges.low[rows, None] <= lefts) & (lefts + CELL <= edges.high[rows, None]))
 
 
-def _suspect_cells(survey: Survey, on_cloth: Flags) -> Pixels:
-    """1 in each large patch of cells that are much smoother or darker than the cloth."""
+def _suspect_cells(survey: Survey, on_cloth: Flags) -> Iterator[Pixels]:
+    """Maps of the large patches of cells that are dark, white, or much smoother than the cloth."""
     level, texture = survey.cells[LEVEL], survey.cells[ACROSS] + survey.cells[ALONG]
-    ordered = np.sort(texture[on_cloth][::3])
-    usual_texture = ordered[len(ordered) * 4 // 5]
-    is_dark = level < min(DIM, max(BLACK, BARE_SHARE * level[on_cloth].max()))
-    suspect = (texture < BARE_SHARE * usual_texture) | is_dark | (level > WHITE)
-    cells = (suspect & on_cloth).view(np.uint8)
-    return _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
+    white = on_cloth & (level > WHITE)
+    usual_level = _high(level[on_cloth])
+    dark = on_cloth & (level < _dark_below(usual_level))
+    lit = on_cloth & ~dark & ~white
+    # Cloth in a shadow or under a stain is smoother only as far as it is darker.
+    shade = (level / max(usual_level, 1)).clip(0.5, 1)
+    smooth = lit & (texture < BARE_SHARE * shade * _high(texture[lit]))
+    for suspect, rim in ((dark, smooth), (white, smooth), (smooth, None)):
+        if np.count_nonzero(suspect) < SMALLEST_AREA.size // 2:
+            continue
+        cells = cv2.morphologyEx(suspect.view(np.uint8), cv2.MORPH_CLOSE, SMALLEST_GAP)
+        if rim is not None:
+            cells |= cv2.dilate(cells, NEIGHBOURS) & rim
+            rim &= cells == 0
+        large = _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
+        if large.any():
+            yield large
+
+
+def _dark_below(usual_level: float) -> float:
+    return min(DIM, max(BLACK, DARK_SHARE * usual_level))
+
+
+def _high(values: Floats) -> float:
+    """A value that a fifth of them exceed, which is the cloth's even if most of it is hidden."""
+    some = np.sort(values[:: 1 + len(values) // 300])
+    return float(some[len(some) * 4 // 5]) if len(some) else 0
 
 
 def _opened(cells: Pixels, shape: Pixels) -> Pixels:
@@ -80,7 +122,7 @@ def _confirm(
     """The area of these cells, unless a closer look finds a weave there after all."""
     left, top, columns, bands = bounds
     depth = cv2.distanceTransform(np.pad(cells, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
-    rows, lefts = np.nonzero(depth >= min(depth.max(), 2))
+    rows, lefts = np.nonzero(depth >= min(depth.max(), 2))  # those clear of the rim, if any
     centres = np.column_stack([(lefts + 0.5) * CELL, (rows + 0.5) * survey.band_height])
     reason = fault_in(Spectrum.around(frame, centres))
     if reason is None:
@@ -131,16 +173,21 @@ def _hole_in(frame: Pixels, box: Box, level: float, shade: float, cloth_width: i
     return hole if is_hole else None
 
 
-def _dead_rows(frame: Pixels, survey: Survey) -> list[BareArea]:
+def _dead_rows(survey: Survey, edges: Edges) -> list[BareArea]:
     """Runs of rows with nothing in them, such as lines that the camera lost."""
-    steps = survey.row_steps
+    start, stop = edges.span
+    levels, steps = (
+        cv2.reduce(plane[:, start:stop], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] / (stop - start)
+        for plane in survey.row_planes
+    )
     dead = steps < min(DEAD_ROW_STEP, DEAD_ROW_SHARE * steps.max())
-    if not dead.any():
-        return []
+    dark = levels < min(2 * BLACK, DARK_SHARE * levels.max())
+    if dark.any() and len(runs(dark)) < DARK_STRIPES:
+        dead |= dark
     areas = []
-    for first, stop in np.flatnonzero(np.diff(dead, prepend=False, append=False)).reshape(-1, 2):
-        top, bottom = survey.rows[[first, stop - 1]].tolist()
-        box = (0, max(top - ROW_STEP, 0), survey.width, min(bottom + ROW_STEP + 1, survey.height))
-        share = (stop - first) / len(steps)
-        areas.append(BareArea(box, fault_at(float(frame[top].mean())), False, float(share)))
+    for first, after in runs(dead) if dead.any() else ():
+        top, bottom = survey.rows[[first, after - 1]].tolist()
+        box = (start, max(top - ROW_STEP, 0), stop, min(bottom + ROW_STEP + 1, survey.height))
+        reason = fault_at(float(levels[first:after].mean()))
+        areas.append(BareArea(box, reason, False, float(after - first) / len(steps), True))
     return areas

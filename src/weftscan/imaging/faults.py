@@ -13,22 +13,25 @@ NO_CLOTH = "no cloth in view"
 
 # Grey levels.
 BLACK = 12  # nothing can be judged below it
-DIM = 40  # a picture with no weave is too dark below it
+DIM = 36  # a picture with no weave is too dark below it
 BRIGHT = 235  # and too bright above it
 WHITE = 252  # nothing can be judged above it
 
 FINE = FREQUENCIES >= 0.17  # a blur of 3 px leaves only noise here
+MIDDLE = (FREQUENCIES >= 0.1) & ~FINE  # compression leaves this alone
 COARSE = (FREQUENCIES > 0.03) & (FREQUENCIES < 0.1)
+SOFT_SHARE = 0.3  # of the coarse detail; a picture with less fine detail may be blurred
 
-# Of the fine detail. The faintest real cloth that was measured has twice this.
-FAINT = 1.0  # grey levels
-FAINT_SHARE = 0.012  # of the level
-NOISE_SHARE = 0.025  # of the level; a grain that is stronger than a camera's noise is felt or pile
-SOFT_SHARE = 0.3  # of the coarse detail
+# The fine detail in grey levels, and as a share of the level.
+FLAT = 0.7  # rounding and compression leave this much
+FAINT = 1.5  # and this much of a camera's noise
+QUIET_NOISE = 0.02  # the weakest real cloth that was measured looks like noise of 0.025
+LOUD_NOISE = 0.06
 
-# Of the power in fine bins over its median, which are about 1 and 2 for white noise.
-EVEN_MEAN = 1.5
-EVEN_PEAK = 3.0
+# The power in fine bins over its median. White noise has more of both, the fewer the patches.
+EVEN_MEAN = 1.4  # most cloth has 3 or more
+CHANCE_PEAK = 9  # over the root of the number of patches
+CLEAR_PEAK = 25  # compressed noise stays under it
 
 
 def fault_in(spectrum: Spectrum) -> str | None:
@@ -48,15 +51,20 @@ def fault_at(level: float, otherwise: str = NO_CLOTH) -> str:
 
 def _lacks_weave(spectrum: Spectrum) -> bool:
     power = np.sort(spectrum.power[FINE])
-    share = math.sqrt(power.mean())
-    detail = share * (spectrum.level + DARK_OFFSET)
-    if detail < FAINT or (share < FAINT_SHARE and detail < 1.5 * FAINT):
+    mean, median = float(power.mean()), float(power[len(power) // 2])
+    detail = math.sqrt(mean) * (spectrum.level + DARK_OFFSET)
+    if detail < FLAT:
         return True
-    median = power[len(power) // 2]
-    if power.mean() < EVEN_MEAN * median and _is_soft(spectrum):
-        return True  # a blurred picture under the camera's noise
-    is_noise = power[-4:].mean() < EVEN_PEAK * median
-    return bool(is_noise and (share < NOISE_SHARE or spectrum.level < DIM))
+    peak, patches = float(power[-4:].mean()) / median, spectrum.patches
+    is_faint = detail < FAINT and peak < CLEAR_PEAK * (1 + 4 / patches)
+    if _is_soft(spectrum):
+        is_noise = mean < (EVEN_MEAN + 1 / patches) * median and mean < LOUD_NOISE**2
+        return is_faint or is_noise
+    if spectrum.level < DIM:
+        return peak < CLEAR_PEAK
+    is_noise = peak < 1 + CHANCE_PEAK / math.sqrt(patches) + 12 / patches
+    is_quiet = max(mean, float(spectrum.power[MIDDLE].mean())) < QUIET_NOISE**2
+    return is_quiet and (is_faint or is_noise)
 
 
 def _is_soft(spectrum: Spectrum) -> bool:

@@ -13,7 +13,7 @@ from weftscan.imaging.arrays import Flags, Floats, Integers, Pixels
 from weftscan.imaging.edges import Edges, Margin
 from weftscan.imaging.faults import DIM, WHITE, fault_in
 from weftscan.imaging.spectrum import PATCH, Spectrum, texture_gap
-from weftscan.imaging.survey import ACROSS, ALONG, BAND_ROWS, CELL, LEVEL, SMALLEST, Survey
+from weftscan.imaging.survey import ACROSS, ALONG, BAND_ROWS, CELL, LEVEL, SMALLEST, Survey, runs
 
 STRIP = 2.5  # a frame this many times as wide as it is long can only lie across the cloth
 
@@ -26,7 +26,10 @@ SMOOTH = 1.5  # grey levels between neighbouring pixels; cloth has more
 FEWEST_BANDS = 4  # in which ground must show, where it is not all along the frame
 CLOTH_RUN = 2  # cells in a row that end the ground; a loose thread fills fewer
 SEARCH = 2 * CELL  # pixels on each side of a rough edge in which the exact one lies
-FRINGE = 2  # pixels inside the mean edge that are still ragged
+CLOTH_LIKENESS = 0.6  # a column is cloth from here, which leaves out thin fringe
+LEAST_SHADE = 0.1  # of the grey level: the least that it changes across an edge
+RULED_JUMP, RULED_LEAK = 0.6, 0.06  # of the step in level: in one column, and in the one before
+FRINGE = 3  # pixels inside the mean edge that are still ragged
 STEEPEST = 0.25  # pixels across for each along; a steeper dent is a hole in the edge
 OTHER_TEXTURE = 0.45  # the least `texture_gap` between cloth and a ground that has a grain
 WIDEST_GRAINY = 0.4  # of the frame; such a ground is told from the cloth by being the lesser part
@@ -107,8 +110,8 @@ def _margin(
         return None
     variance = cloth_spread**2 + ground_spread**2 + LEAST_SPREAD**2
     is_cloth = _likeness(features, ground, cloth, variance) > 0.5
-    runs = is_cloth[:, : 1 - CLOTH_RUN] & is_cloth[:, CLOTH_RUN - 1 :]
-    rough = _steady(runs.argmax(1), runs.any(1))
+    solid = is_cloth[:, : 1 - CLOTH_RUN] & is_cloth[:, CLOTH_RUN - 1 :]
+    rough = _steady(solid.argmax(1), solid.any(1))
     if not _runs_along(rough) or _has_stripes(is_cloth, rough):
         return None
     found = _exact_edge(survey, rough * CELL, variance)
@@ -159,15 +162,13 @@ def _has_stripes(is_cloth: Flags, rough: Integers) -> bool:
     """Whether what lies at the border comes back, along the whole frame, in two more places."""
     like_ground = is_cloth[:, rough.max() + CLOTH_RUN :].mean(0) < 0.3
     run = max(1, int(np.median(rough)) // 2)  # a stripe inside is no narrower than one cut short
-    starts, stops = (
-        np.flatnonzero(np.diff(like_ground, prepend=False, append=False)).reshape(-1, 2).T
-    )
+    starts, stops = runs(like_ground).T
     inner = stops < len(like_ground)  # not the ground beyond the other edge
     return bool(np.count_nonzero(inner & (stops - starts >= run)) >= 2)
 
 
 def _exact_edge(survey: Survey, rough: Integers, variance: Floats) -> tuple[Floats, bool] | None:
-    """Each band's edge and whether they are ruled, or None if the change is gradual."""
+    """Each band's edge and whether they are ruled, or None if there is no sharp step."""
     columns = (rough[:, None] + np.arange(-SEARCH, SEARCH)).clip(0, survey.width - 1)
     near = survey.columns[:, np.arange(len(rough))[:, None], columns] / np.float32(BAND_ROWS)
     shows = rough > 0
@@ -178,26 +179,51 @@ def _exact_edge(survey: Survey, rough: Integers, variance: Floats) -> tuple[Floa
     if (abs(inside - outside) < STEP).all():
         return None
     likeness = _likeness(np.log(near + OFFSETS), outside, inside, variance).clip(0, 1)
-    last_outside = np.cumsum(0.5 - likeness, axis=1).argmax(1)
+    last_outside = np.cumsum(CLOTH_LIKENESS - likeness, axis=1).argmax(1)
     depths = np.where(shows, rough - SEARCH + last_outside + 1, 0).clip(0)
-    is_ruled = np.bincount(depths[shows]).max() > 0.9 * shows.sum()
-    return _steady(depths, np.ones(len(depths), bool)).astype(float), bool(is_ruled)
+    depths = _steady(depths, np.ones(len(depths), bool))
+    if not depths.any() or not _changes_shade(survey, depths):
+        return None
+    return depths.astype(float), _is_ruled(survey, depths)
+
+
+def _changes_shade(survey: Survey, depths: Integers) -> bool:
+    """Whether the grey level changes at an edge, as it doesn't where cloth goes out of focus."""
+    bands = np.flatnonzero(depths)
+    columns = (depths[bands, None] + np.arange(-SEARCH, SEARCH)).clip(0, survey.width - 1)
+    profile = survey.columns[LEVEL][bands[:, None], columns].mean(0)
+    shades = profile.reshape(-1, CELL // 2).mean(1)
+    return bool(np.ptp(shades) > LEAST_SHADE * shades.mean())
+
+
+def _is_ruled(survey: Survey, depths: Integers) -> bool:
+    """Whether the level jumps between the same two columns in every band. No lens is so sharp."""
+    bands = np.flatnonzero(depths)
+    middle = int(np.sort(depths[bands])[len(bands) // 2])
+    columns = np.arange(middle - CELL, middle + CELL).clip(0, survey.width - 1)
+    levels = survey.columns[LEVEL][bands[:, None], columns].astype(np.float32)
+    step = levels[:, -CELL // 2 :].mean(1) - levels[:, : CELL // 2].mean(1)
+    jumps = np.diff(levels, axis=1).T @ step / max(step @ step, 1)
+    best = int(jumps.argmax())
+    return bool(jumps[best] > RULED_JUMP and (best == 0 or jumps[best - 1] < RULED_LEAK))
 
 
 def _is_ground(margin: Pixels, rest: Pixels, ground: Floats, cloth: Floats) -> bool:
-    """Whether a margin is something else than cloth of another shade, or cloth out of focus."""
+    """Whether a margin is something else than cloth of another shade."""
+    steps = np.exp(ground[[ACROSS, ALONG]]).mean() - 1
     change = ground - cloth
-    is_other_shade = abs(change[LEVEL]) > STEP[LEVEL] / 2
-    is_smooth = np.exp(ground[[ACROSS, ALONG]]).mean() - 1 < SMOOTH
-    if is_smooth and change[[ACROSS, ALONG]].mean() < -STEP[ACROSS]:
-        return bool(is_other_shade)
-    if margin.shape[1] < PATCH:
-        return False
+    is_dark = ground[LEVEL] < math.log(DIM + OFFSETS[LEVEL, 0, 0])
+    # Cloth under a stain is smoother only as far as it is darker.
+    shade = 0 if is_dark else min(change[LEVEL], 0) / 2
+    is_smoother = change[[ACROSS, ALONG]].mean() - shade < -STEP[ACROSS]
+    is_narrow = margin.shape[1] < PATCH
+    if is_narrow or (is_smoother and steps < SMOOTH / 2):
+        return bool(is_smoother and steps < 2 * SMOOTH)
     spectrum = Spectrum.of(margin, 20)
-    if fault_in(spectrum) and is_other_shade:
+    if fault_in(spectrum) and (is_smoother or is_dark):
         return True
-    is_narrow = margin.shape[1] < WIDEST_GRAINY * (margin.shape[1] + rest.shape[1])
-    return is_narrow and texture_gap(spectrum, Spectrum.of(rest, 20)) > OTHER_TEXTURE
+    is_lesser = margin.shape[1] < WIDEST_GRAINY * (margin.shape[1] + rest.shape[1])
+    return is_lesser and texture_gap(spectrum, Spectrum.of(rest, 20)) > OTHER_TEXTURE
 
 
 def _without_dents(depths: Floats, slope: float) -> Floats:

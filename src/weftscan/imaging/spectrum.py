@@ -38,6 +38,7 @@ class Spectrum(NamedTuple):
     level: float  # the mean grey level
     tint: Floats  # the logarithms of red and of blue over green
     colourfulness: float  # how far a pixel's channels lie apart, as a share of the level
+    patches: int  # how many it is the mean of
 
     @staticmethod
     def of(pixels: Pixels, count: int = PATCHES, avoiding: Sequence[Box] = ()) -> "Spectrum":
@@ -64,7 +65,8 @@ class Spectrum(NamedTuple):
         typical = by_contrast[count // 5 : count - count // 5]
         waves = _TRANSFORM @ relative[typical].reshape(-1, PATCH, PATCH) @ _TRANSFORM.T
         power = np.einsum("ijk,ijk->jk", waves, waves).ravel() / len(typical)
-        return Spectrum(power, float(levels[typical].mean()), *_colour(patches[typical]))
+        level = float(levels[typical].mean())
+        return Spectrum(power, level, *_colour(patches[typical]), len(typical))
 
     def rings(self) -> tuple[Floats, Floats]:
         """For each ring of frequencies, its log amplitude, and how much of that lies in peaks.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from weftscan.imaging.arrays import Floats, Integers, Pixels
+from weftscan.imaging.arrays import Flags, Floats, Integers, Pixels
 from weftscan.imaging.spectrum import to_grey
 
 ROW_STEP = 7  # a prime, so that few weaves keep in step with it
@@ -18,10 +18,12 @@ LEVEL, ACROSS, ALONG = range(3)  # the planes: grey level, and its steps to the 
 
 
 class Survey(NamedTuple):
+    """Three planes of a frame in which the cloth runs down, in bands of rows and in cells."""
+
     columns: Pixels  # (3 planes, bands, width): sums over each band's sampled rows
     cells: Floats  # (3 planes, bands, width // CELL): means, in grey levels
     rows: Integers  # those that were sampled
-    row_steps: Floats  # the mean step to the right in each
+    row_planes: tuple[Pixels, Pixels]  # their LEVEL and ACROSS
     height: int
     width: int
 
@@ -40,12 +42,17 @@ class Survey(NamedTuple):
         whole = np.concatenate([columns[..., : (count - 1) * CELL], columns[..., -CELL:]], axis=2)
         weights = np.full(CELL, 1 / (CELL * BAND_ROWS), np.float32)
         cells = (whole.reshape(-1, CELL).astype(np.float32) @ weights).reshape(3, bands, count)
-        row_steps = cv2.reduce(planes[ACROSS], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] / width
-        return Survey(columns, cells, rows, row_steps, height, width)
+        return Survey(columns, cells, rows, planes[:2], height, width)
 
     @property
     def band_height(self) -> float:
         return self.height / int(self.cells.shape[1])
 
     def mirrored(self) -> "Survey":
+        """The bands and cells from right to left."""
         return self._replace(columns=self.columns[..., ::-1], cells=self.cells[..., ::-1])
+
+
+def runs(flags: Flags) -> Integers:
+    """(n, 2): where each run of true values starts and stops."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

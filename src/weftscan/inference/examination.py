@@ -1,39 +1,35 @@
 """The checks before the network: where the cloth is, its style, and what can't be judged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Box, Boxes, Flags, Pixels
 from weftscan.imaging.blindness import BareArea
 from weftscan.imaging.edges import Edges, Margin
-from weftscan.imaging.faults import NO_CLOTH, OUT_OF_FOCUS, TOO_DARK, fault_at, fault_in
+from weftscan.imaging.faults import BLACK, OUT_OF_FOCUS, TOO_DARK, WHITE, fault_at, fault_in
 from weftscan.imaging.look import look_from
 from weftscan.imaging.spectrum import Spectrum
 from weftscan.imaging.view import View
 from weftscan.inference.styles import Style
 
 NO_COLOUR = "no colour"
-OTHER_RESOLUTION = "another resolution"
-UNKNOWN_STYLE = "unknown style"
+UNKNOWN_STYLE = "unknown style or resolution"
 
 DIMMEST_LAMP = 0.35  # of a style's level
-ZOOMS = (0.25, 0.33, 0.4, 0.5, 0.58, 0.67, 0.75, 0.8, 1.25, 1.33, 1.5, 1.75, 2, 3, 4)
-ZOOMED_DEPARTURE = 0.75
-ZOOMED_SIDE = 400  # pixels of the cloth that are tried at each
 
 # A ruled margin is a blind part of the camera if it is wider than these shares of the frame.
 WIDEST_RULED = 1 / 3
-WIDEST_DEAD = 0.03  # if it is pure black, or unlike the ground beyond the other edge
+WIDEST_RULED_LONG, LONG = 1 / 8, 400  # if it is ruled for more than so many pixels
+WIDEST_DEAD = 0.03  # if it is pure black, or unlike the other margin or its style's
 WANDER = 0.12  # beyond the widest ground of its style
 PURE_BLACK = 5  # grey levels
 OTHER_GROUND = 60
 
-PATTERN_AREAS = 4  # so many bare areas of a hole's shape, in cloth of no known style, are a pattern
+PATTERN_AREAS = 4  # so many bare areas, in cloth of no known style, are a pattern
 PATTERN_GROWTH = 2  # a bare area up to this many times a style's own is its pattern
 
 
@@ -108,7 +104,7 @@ def examine(
 
     reason = _fault(view.spectrum, style)
     if styles and not style and not reason:
-        reason = _why_unknown(view.edges.crop(pixels), view.spectrum, list(styles.values()))
+        reason = _why_unknown(view.spectrum, styles.values())
     if reason:
         edges = Edges.between(None, None, pixels.shape, view.edges.sideways)
         return Examination(edges, None, [BlindSpot(edges.frame, reason)])
@@ -128,23 +124,13 @@ def _fault(spectrum: Spectrum, style: Style | None) -> str | None:
         return TOO_DARK
     if style.is_coloured and spectrum.colourfulness == 0:
         return NO_COLOUR
-    return None if style.is_smooth and fault in (OUT_OF_FOCUS, NO_CLOTH) else fault
+    return None if style.is_smooth and BLACK <= spectrum.level <= WHITE else fault
 
 
-def _why_unknown(cloth: Pixels, spectrum: Spectrum, styles: list[Style]) -> str:
+def _why_unknown(spectrum: Spectrum, styles: Iterable[Style]) -> str:
     """The likeliest reason that cloth looks like none of the styles."""
-    if spectrum.colourfulness == 0 and all(style.is_coloured for style in styles):
-        return NO_COLOUR
-    for zoom in ZOOMS:
-        side = round(ZOOMED_SIDE / zoom)
-        top, left = (max(length - side, 0) // 2 for length in cloth.shape[:2])
-        middle = cloth[top : top + side, left : left + side]
-        size = [max(1, round(length * zoom)) for length in middle.shape[1::-1]]
-        zoomed = cv2.resize(middle, size, interpolation=cv2.INTER_AREA)
-        look = look_from(Spectrum.of(np.atleast_3d(zoomed)))
-        if any(style.departure(look) <= ZOOMED_DEPARTURE for style in styles):
-            return OTHER_RESOLUTION
-    return UNKNOWN_STYLE
+    lost_colour = spectrum.colourfulness == 0 and all(style.is_coloured for style in styles)
+    return NO_COLOUR if lost_colour else UNKNOWN_STYLE
 
 
 def _without_blind_margins(
@@ -168,19 +154,20 @@ def _without_blind_margins(
 def _is_blind(margin: Margin, opposite: Margin | None, view: View, style: Style | None) -> bool:
     if not margin.is_ruled:
         return False
+    if opposite and opposite.is_ruled and abs(opposite.level - margin.level) < OTHER_GROUND:
+        return False  # the same ground on both sides
     share = float(margin.depths.mean()) / view.edges.across
-    has_match = opposite is not None and abs(opposite.level - margin.level) < OTHER_GROUND
-    if style and view.ground_share > style.ground_share + WANDER:
-        return style.ground_share > 0 or not has_match
-    if has_match:
-        return False
-    if opposite or (margin.level < PURE_BLACK and not (style and style.ground_share)):
+    if style and style.has_ruled_edges:
+        return view.ground_share > style.ground_share + WANDER
+    is_wider = style is not None and view.ground_share > style.ground_share + WANDER
+    if opposite or is_wider or margin.level < PURE_BLACK:
         return share > WIDEST_DEAD
-    return style is None and share > WIDEST_RULED
+    return share > (WIDEST_RULED_LONG if len(margin.depths) > LONG else WIDEST_RULED)
 
 
 def _beyond_the_pattern(bare: list[BareArea], style: Style | None) -> list[BareArea]:
     """The bare areas that are no part of the cloth's own pattern."""
     if style:
         return [area for area in bare if area.share > PATTERN_GROWTH * style.bare_share]
-    return [] if len(bare) >= PATTERN_AREAS else bare
+    motifs = [area for area in bare if area.reason != OUT_OF_FOCUS and not area.is_lost_rows]
+    return [area for area in bare if area not in motifs] if len(motifs) >= PATTERN_AREAS else bare

@@ -33,6 +33,7 @@ class Style(BaseModel):
     is_coloured: bool
     is_smooth: bool  # its weave doesn't show, so the lack of one is no fault
     ground_share: float  # the most of a frame's width that was not cloth
+    has_ruled_edges: bool  # such as padding leaves
     bare_share: float  # of a frame: the size of its pattern's areas in which no weave shows
 
     @classmethod
@@ -49,6 +50,7 @@ class Style(BaseModel):
         views = (lit if is_smooth else clear) or views
         looks = np.array([look_from(view.spectrum) for view in views])
         bare = [max((area.share for area in view.bare), default=0) for view in views]
+        ruled = [any(side and side.is_ruled for side in view.margins) for view in views]
         return cls(
             images=len(views),
             looks=_spanning(looks).astype(float).round(3).tolist(),
@@ -57,6 +59,7 @@ class Style(BaseModel):
             is_coloured=min(view.spectrum.colourfulness for view in views) > COLOURED,
             is_smooth=is_smooth,
             ground_share=round(max(view.ground_share for view in views), 3),
+            has_ruled_edges=sum(ruled) > len(views) / 10,
             bare_share=round(max(bare), 4) if np.median(bare) > 0 else 0,
         )
 
