@@ -10,7 +10,6 @@ import numpy as np
 from PIL import Image
 
 from weftscan.data.dataset import Record
-from weftscan.evaluation.matching import ImageResult
 from weftscan.imaging.boxes import as_boxes
 from weftscan.inference.bundle import Bundle, DataSeen, Preprocessing, Task, Thresholds
 from weftscan.inference.detector import Detector
@@ -61,10 +60,6 @@ def detections(*rows):
     """Each row is x1, y1, x2, y2, score and label."""
     table = np.array(rows, float).reshape(-1, 6)
     return Detections(as_boxes(table[:, :4]), table[:, 4], table[:, 5].astype(int)).best_first()
-
-
-def outcome(boxes=(), labels=None, found=(), name="a"):
-    return ImageResult(record(name, boxes, labels), detections(*found))
 
 
 class DarkPatches:

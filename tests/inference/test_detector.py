@@ -107,7 +107,7 @@ def test_an_exact_runtime_settles_close_calls_and_only_those():
         is_exact = False
 
         def run(self, tile):
-            found, mask = super().run(tile)
+            found, mask, _ = super().run(tile)
             return TileResult(replace(found, scores=found.scores - 0.03), mask)
 
     exact = stand_in_detector()

@@ -121,8 +121,8 @@ def _confirm(
 ) -> BareArea | None:
     """The area of these cells, unless a closer look finds a weave there after all."""
     left, top, columns, bands = bounds
-    depth = cv2.distanceTransform(np.pad(cells, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
-    rows, lefts = np.nonzero(depth >= min(depth.max(), 2))  # those clear of the rim, if any
+    texture = survey.cells[ACROSS] + survey.cells[ALONG]
+    rows, lefts = np.nonzero(cells & (texture <= np.median(texture[cells])))  # clear of the rim
     centres = np.column_stack([(lefts + 0.5) * CELL, (rows + 0.5) * survey.band_height])
     reason = fault_in(Spectrum.around(frame, centres))
     if reason is None:

@@ -26,6 +26,8 @@ SMOOTH = 1.5  # grey levels between neighbouring pixels; cloth has more
 FEWEST_BANDS = 4  # in which ground must show, where it is not all along the frame
 CLOTH_RUN = 2  # cells in a row that end the ground; a loose thread fills fewer
 SEARCH = 2 * CELL  # pixels on each side of a rough edge in which the exact one lies
+FAR_SHADE = 0.55
+BORDER = 4  # columns that must be ground, or the cloth goes on beyond it
 CLOTH_LIKENESS = 0.6  # a column is cloth from here, which leaves out thin fringe
 LEAST_SHADE = 0.1  # of the grey level: the least that it changes across an edge
 RULED_JUMP, RULED_LEAK = 0.6, 0.06  # of the step in level: in one column, and in the one before
@@ -110,9 +112,15 @@ def _margin(
         return None
     variance = cloth_spread**2 + ground_spread**2 + LEAST_SPREAD**2
     is_cloth = _likeness(features, ground, cloth, variance) > 0.5
+    if abs(cloth[LEVEL] - ground[LEVEL]) > FAR_SHADE:
+        # Cloth that is out of focus beside a white or dark ground is still not that ground.
+        is_cloth |= (features[LEVEL] - ground[LEVEL]) / (cloth[LEVEL] - ground[LEVEL]) > 0.75
     solid = is_cloth[:, : 1 - CLOTH_RUN] & is_cloth[:, CLOTH_RUN - 1 :]
     rough = _steady(solid.argmax(1), solid.any(1))
     if not _runs_along(rough) or _has_stripes(is_cloth, rough):
+        return None
+    rim = survey.columns[:, rough > 0, :BORDER].mean(2, keepdims=True) / BAND_ROWS
+    if _likeness(np.log(rim + OFFSETS), ground, cloth, variance).mean() > 0.5:
         return None
     found = _exact_edge(survey, rough * CELL, variance)
     if found is None:
@@ -169,8 +177,7 @@ def _has_stripes(is_cloth: Flags, rough: Integers) -> bool:
 
 def _exact_edge(survey: Survey, rough: Integers, variance: Floats) -> tuple[Floats, bool] | None:
     """Each band's edge and whether they are ruled, or None if there is no sharp step."""
-    columns = (rough[:, None] + np.arange(-SEARCH, SEARCH)).clip(0, survey.width - 1)
-    near = survey.columns[:, np.arange(len(rough))[:, None], columns] / np.float32(BAND_ROWS)
+    near = _columns_around(survey, rough, SEARCH)
     shows = rough > 0
     outside, inside = (
         _centre_and_spread(np.log(part[:, shows].mean(2) + OFFSETS[..., 0]))[0]
@@ -181,27 +188,33 @@ def _exact_edge(survey: Survey, rough: Integers, variance: Floats) -> tuple[Floa
     likeness = _likeness(np.log(near + OFFSETS), outside, inside, variance).clip(0, 1)
     last_outside = np.cumsum(CLOTH_LIKENESS - likeness, axis=1).argmax(1)
     depths = np.where(shows, rough - SEARCH + last_outside + 1, 0).clip(0)
-    depths = _steady(depths, np.ones(len(depths), bool))
-    if not depths.any() or not _changes_shade(survey, depths):
+    is_sharp = _changes_shade(survey, depths)
+    if is_sharp[shows].mean() < 1 / 3:
+        return None
+    depths = _steady(depths, is_sharp | ~shows)
+    if not depths.any():
         return None
     return depths.astype(float), _is_ruled(survey, depths)
 
 
-def _changes_shade(survey: Survey, depths: Integers) -> bool:
-    """Whether the grey level changes at an edge, as it doesn't where cloth goes out of focus."""
-    bands = np.flatnonzero(depths)
-    columns = (depths[bands, None] + np.arange(-SEARCH, SEARCH)).clip(0, survey.width - 1)
-    profile = survey.columns[LEVEL][bands[:, None], columns].mean(0)
-    shades = profile.reshape(-1, CELL // 2).mean(1)
-    return bool(np.ptp(shades) > LEAST_SHADE * shades.mean())
+def _changes_shade(survey: Survey, depths: Integers) -> Flags:
+    """The bands whose grey level changes at the edge, as it doesn't where cloth goes out of focus."""
+    levels = _columns_around(survey, depths, SEARCH)[LEVEL]
+    shades = levels.reshape(len(depths), -1, CELL).mean(2)
+    return np.asarray(np.ptp(shades, axis=1) > LEAST_SHADE * shades.mean(1))
+
+
+def _columns_around(survey: Survey, places: Integers, reach: int) -> Floats:
+    """(3 planes, bands, 2 * reach): the columns on both sides of each band's place."""
+    columns = (places[:, None] + np.arange(-reach, reach)).clip(0, survey.width - 1)
+    return survey.columns[:, np.arange(len(places))[:, None], columns] / np.float32(BAND_ROWS)
 
 
 def _is_ruled(survey: Survey, depths: Integers) -> bool:
     """Whether the level jumps between the same two columns in every band. No lens is so sharp."""
     bands = np.flatnonzero(depths)
     middle = int(np.sort(depths[bands])[len(bands) // 2])
-    columns = np.arange(middle - CELL, middle + CELL).clip(0, survey.width - 1)
-    levels = survey.columns[LEVEL][bands[:, None], columns].astype(np.float32)
+    levels = _columns_around(survey, np.full_like(depths, middle), CELL)[LEVEL, bands]
     step = levels[:, -CELL // 2 :].mean(1) - levels[:, : CELL // 2].mean(1)
     jumps = np.diff(levels, axis=1).T @ step / max(step @ step, 1)
     best = int(jumps.argmax())

@@ -36,6 +36,7 @@ class Preprocessing(BaseModel):
     overlap: int
     reach: int  # the longest defect that training showed whole; longer ones come in pieces
     gives_mask: bool
+    gives_features: bool = False
 
 
 class FalseAlarm(NamedTuple):

@@ -172,7 +172,7 @@ class Detector:
         height, width = scaled.shape[:2]
 
         def run(tile: Tile) -> tuple[Tile, Detections]:
-            candidates, chances = self._run(cut_tile(scaled, tile, spec.multiple), threshold)
+            candidates, chances, _ = self._run(cut_tile(scaled, tile, spec.multiple), threshold)
             if heat is not None and chances is not None:
                 owned: Floats = chances[tile.rows.owned_in_tile, tile.columns.owned_in_tile]
                 heat[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(owned, alpha=255)
@@ -184,13 +184,20 @@ class Detector:
         return joined if heat is None else fit_to_regions(joined, heat)
 
     def _run(self, tile: Pixels, threshold: float | None) -> TileResult:
-        """Half precision differs between machines, so it never decides a close call."""
-        candidates, chances = self.runtime.run(tile)
-        candidates = distinct(candidates)
-        if self._exact and threshold and (abs(candidates.scores - threshold) < CLOSE_CALL).any():
-            candidates, chances = self._exact().run(tile)
-            candidates = distinct(candidates)
-        return TileResult(candidates, chances)
+        """Run the network on a tile, and again exactly if a score is near the threshold.
+
+        Half precision differs between machines, so it never decides a close call.
+        """
+        result = _distinct_result(self.runtime, tile)
+        scores = result.candidates.scores
+        if self._exact and threshold and (abs(scores - threshold) < CLOSE_CALL).any():
+            return _distinct_result(self._exact(), tile)
+        return result
+
+
+def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:
+    result = runtime.run(tile)
+    return result._replace(candidates=distinct(result.candidates))
 
 
 def read_source(source: Source) -> Pixels:

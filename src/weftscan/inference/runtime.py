@@ -20,14 +20,19 @@ HELD_PIXELS, OVERHEAD_PIXELS = 8_000_000, 125_000  # for all in memory, and for 
 
 
 class TileResult(NamedTuple):
+    """What a network gives for one tile."""
+
     candidates: Detections  # in the tile's pixels
     mask: Floats | None  # (height, width): the chance that a pixel is part of a defect
+    features: Floats | None = None  # (height / 16, width / 16, depth): what each cell is like
 
     @staticmethod
     def of(outputs: list[Any]) -> "TileResult":
         """From a network's outputs for a batch of one tile."""
-        boxes, scores, labels, *mask = (output[0] for output in outputs)
-        return TileResult(Detections(boxes, scores, labels), mask[0] if mask else None)
+        boxes, scores, labels, *maps = (output[0] for output in outputs)
+        by_dimensions = {values.ndim: values for values in maps}
+        candidates = Detections(boxes, scores, labels)
+        return TileResult(candidates, by_dimensions.get(2), by_dimensions.get(3))
 
 
 class Runtime(Protocol):

@@ -65,12 +65,19 @@ class Seams:
         self._last_stop = window.stop
         return [track for track in tracks if track.tail[3] <= limit]
 
+    def finish(self) -> list[Track]:
+        """End the tracks that are still open, and give them."""
+        ended, self._open = self._open, []
+        return ended
+
     def _continues(self, piece: Track, label: int, tail: Floats, band: tuple[float, float]) -> bool:
         if piece.box[1] > band[1] or piece.box[0] > tail[2] or piece.box[2] < tail[0]:
             return False
         pair = np.array([tail, piece.box]) * self._scale
         if (box_ops.overlaps(pair[:1], pair[1:]) < -EDGE).any():
             return False
+        if band[1] - band[0] <= 2 * EDGE / self._scale + 1e-6:
+            return True  # the windows abut, so what touches the seam from both sides is one
         if piece.label == label and in_line(pair[:1], pair[1:])[0]:
             return True
         pair[:, 1::2] = pair[:, 1::2].clip(band[0] * self._scale, band[1] * self._scale)
