@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import cloth
@@ -70,9 +72,19 @@ def test_defects_among_presumed_images_do_not_raise_the_threshold():
     assert calibrate_score(good_images(scores) + found, 0.02)[0] == pytest.approx(0.875)
     threshold, rule = calibrate_score(good_images(scores, presumed=True) + found, 0.02)
     assert threshold == pytest.approx(0.4)
-    assert "leaving out 3" in rule
+    assert "besides 3" in rule
     too_many_to_be_defects = good_images([0.85] * 40, presumed=True)
     assert calibrate_score(too_many_to_be_defects + found, 0.02)[0] == pytest.approx(0.875)
+
+
+@pytest.mark.parametrize(("overlooked", "expected"), [(1, 0.425), (3, 0.85)])
+def test_cloth_around_defects_may_hide_one_that_was_overlooked_but_not_many(overlooked, expected):
+    around = good_images([0.8] * overlooked + [0.1] * 37)
+    surrounds = [replace(one.good_cloth, source="surround") for one in around]
+    results = [replace(defects([0.9])[0], surround=surround) for surround in surrounds]
+    faint = defects([0.75] * 5)
+    threshold, _ = calibrate_score(results + faint, 0.02)
+    assert threshold == pytest.approx(expected)
 
 
 def test_evidence_holds_the_alarms_on_good_cloth_and_each_defects_best_score():

@@ -11,7 +11,7 @@ from weftscan.evaluation.calibration import (
 from weftscan.evaluation.measures import Scorer
 from weftscan.evaluation.predictions import SplitPredictions
 from weftscan.evaluation.results import ImageResult, real_or_drawn
-from weftscan.evaluation.scores import SplitScores
+from weftscan.evaluation.scores import Measures, SplitScores
 from weftscan.evaluation.scoring import score_split
 from weftscan.evaluation.settings import EvaluateSettings
 from weftscan.inference.bundle import Thresholds
@@ -27,7 +27,6 @@ class CalibratedModel:
 
     def __init__(self, detector: Detector, dataset: Dataset, settings: EvaluateSettings) -> None:
         self.detector, self._dataset, self._settings = detector, dataset, settings
-        labels = dataset.info.labels
         validation = SplitPredictions(detector, dataset, dataset.split("val"))
         if has_enough_boxes(dataset):
             score, rule = calibrate_score(validation.results, settings.false_alarm_budget)
@@ -37,16 +36,16 @@ class CalibratedModel:
             score=score,
             rule=rule,
             mask=calibrate_mask(validation, score),
-            evidence=gather_evidence(validation.results, labels),
+            evidence=gather_evidence(validation.results, dataset.info.labels),
         )
         self._validation = validation.with_pixels(self.thresholds)
-        scorer = Scorer(real_or_drawn(self._validation), labels, score, settings.match_iou)
-        self._measures = scorer.measures()
 
     def loses_to(self, other: "CalibratedModel") -> str:
         """The measures that are lower than the other's on validation, in words; or nothing."""
         noise = NOISE | NOISE_OF_FIT if has_enough_boxes(self._dataset) else NOISE
-        drops = {n: (other._measures.get(n) or 0) - (self._measures.get(n) or 0) for n in noise}
+        # At one threshold, since a single false alarm can move each model's own a long way.
+        ours, theirs = (model._measures_at(other.thresholds.score) for model in (self, other))
+        drops = {name: (theirs.get(name) or 0) - (ours.get(name) or 0) for name in noise}
         return ", ".join(f"{drop:.3f} of {n}" for n, drop in drops.items() if drop > noise[n])
 
     def score(self, seed: int) -> tuple[dict[str, SplitScores], list[ImageResult]]:
@@ -60,3 +59,7 @@ class CalibratedModel:
             if own
         }
         return splits, results["val"] + results["test"]
+
+    def _measures_at(self, threshold: float) -> Measures:
+        results, labels = real_or_drawn(self._validation), self._dataset.info.labels
+        return Scorer(results, labels, threshold, self._settings.match_iou).measures()

@@ -40,7 +40,9 @@ def calibrate_score(results: list[ImageResult], budget: float) -> tuple[float, s
     if threshold < least:
         return least, f"the lowest that {images} can vouch for"
     rule = f"flags at most {100 * budget:g}% of the {images}"
-    return threshold, f"{rule}, leaving out {suspects} that look defective" if suspects else rule
+    if suspects:
+        rule += f", besides {suspects} that may hold a defect"
+    return threshold, rule
 
 
 def threshold_between(good: Floats, defective: Floats, allowed: int) -> float:

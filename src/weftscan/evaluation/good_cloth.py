@@ -11,8 +11,11 @@ from weftscan.imaging.arrays import Floats
 # With fewer images labelled good than these, presumed ones and the cloth around defects are added.
 ENOUGH_TO_CALIBRATE = 50  # for each style; one of them is the default budget
 ENOUGH_TO_REPORT = 10
-MOST_SUSPECT = 0.1  # the share of that added cloth that may hold defects that nobody labelled
-MOST_LOST = 0.1  # such cloth is a suspect if clearing it would lose this share of the defects
+
+# The share of that added cloth that may hold a defect. Even labellers overlook a few.
+MOST_SUSPECT = {"presumed": 0.1, "surround": 0.02}
+MOST_LOST = 0.1  # cloth is a suspect if a threshold above it would lose this share of the defects
+ALLOWANCE = 0.1  # how far beyond the budget the added cloth may be flagged, at the gate
 
 
 def good_cloth(results: list[ImageResult], enough: int = ENOUGH_TO_REPORT) -> list[GoodCloth]:
@@ -28,9 +31,10 @@ def flagged_rate(cloth: list[GoodCloth], threshold: float) -> Rate | None:
 
 def suspects(cloth: list[GoodCloth], score: float) -> list[GoodCloth]:
     """The highest-scoring of the cloth that nobody called good, as far as it reaches `score`."""
-    unsure = [piece for piece in cloth if not piece.is_sure]
-    unsure.sort(key=lambda piece: -piece.found.top_score)
-    highest = unsure[: math.ceil(MOST_SUSPECT * len(unsure))]
+    ranked, highest = sorted(cloth, key=lambda piece: -piece.found.top_score), []
+    for source, share in MOST_SUSPECT.items():
+        own = [piece for piece in ranked if piece.source == source]
+        highest += own[: math.ceil(share * len(own))]
     return [piece for piece in highest if piece.found.top_score >= score]
 
 
@@ -47,5 +51,5 @@ def is_over_budget(cloth: list[GoodCloth], threshold: float, budget: float) -> b
     """Whether the share flagged is surely too high. Unsure cloth is allowed its hidden defects."""
     sure = flagged_rate([piece for piece in cloth if piece.is_sure], threshold)
     unsure = flagged_rate([piece for piece in cloth if not piece.is_sure], threshold)
-    limits = ((sure, budget), (unsure, budget + MOST_SUSPECT))
+    limits = ((sure, budget), (unsure, budget + ALLOWANCE))
     return any(rate is not None and rate.low > limit for rate, limit in limits)

@@ -36,12 +36,12 @@ def advice(scores: Scores, dataset: Dataset) -> list[str]:
     wishes = []
     if split.drawn:
         wishes.append(
-            "Images of real defects, in a folder named `defective`. They need no boxes, and a few "
+            "Images of real defects, in a folder named “defective”. They need no boxes, and a few "
             "dozen would show what the model finds."
         )
     if "presumed" in split.good_cloth:
         wishes.append(
-            "A look at the suspects below. Move the real defects to a `defective` folder."
+            "A look at the suspects below. Move the real defects to a “defective” folder."
         )
     elif good < ENOUGH_TO_REPORT:
         wishes.append(_more_good_images(good))
@@ -120,7 +120,7 @@ def _share(rate: Rate, of_what: str = "images") -> str:
 
 def _more_good_images(count: int) -> str:
     return (
-        f"More good images, in a folder named `good`. Validation has {count or 'none'}, and it "
+        f"More good images, in a folder named “good”. Validation has {count or 'none'}, and it "
         f"takes {ENOUGH_TO_CALIBRATE} there to set the threshold well."
     )
 
