@@ -50,7 +50,8 @@ def score_split(
     groups = [result.record.group for result in results]
     intervals = _intervals(scorer, groups, settings.bootstrap_draws, seed)
     return SplitScores(
-        **dict(_figures(results, labels, scorer), intervals=intervals),
+        **_figures(results, labels, scorer).model_dump(exclude={"intervals"}),
+        intervals=intervals,
         mostly_boxed=bool(boxed) and 2 * len(boxed) >= len(defective),
         per_style=per_style,
         per_class=_per_class(scorer, labels, counts),
