@@ -89,6 +89,12 @@ def test_a_folders_own_name_counts_and_survives_a_copy(data, tmp_path, given, ex
     assert verdicts(roots) == verdicts([copy]) == expected
 
 
+def test_a_link_called_good_is_good(data, tmp_path):
+    write_image(data / "a.png")
+    (tmp_path / "good").symlink_to(data)
+    assert verdicts([tmp_path / "good"]) == {".": "good"}
+
+
 def test_a_set_called_clean_is_not_all_good(tmp_path):
     for folder in ("hole", "roll_1"):
         write_image(tmp_path / "clean" / folder / "a.png")

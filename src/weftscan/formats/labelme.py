@@ -62,7 +62,7 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
 def write(predicted: list[PredictedImage], _: list[str]) -> LabelFiles:
     for image in predicted:
         numbered = enumerate(image.defects, 1)
-        document = {
+        document: dict[str, Any] = {
             "version": "5.5.0",
             "flags": {},
             "shapes": [shape for number, defect in numbered for shape in _shapes(defect, number)],

@@ -1,5 +1,6 @@
 """The names that the user's folders go under when they are combined or copied into a workspace."""
 
+import os
 from collections.abc import Sequence
 from itertools import permutations
 from pathlib import Path
@@ -31,15 +32,19 @@ def prefixes(roots: Sequence[Path]) -> dict[Path, Path]:
 
 
 def own_name(root: Path) -> str:
-    """A folder's name, even where it is given as `.`."""
-    return root.resolve().name
+    """A folder's name as the user sees it: a link's own, and a real one for `.`."""
+    return _as_given(root).name
+
+
+def _as_given(root: Path) -> Path:
+    return Path(os.path.normpath(root.absolute()))
 
 
 def _told_apart(roots: Sequence[Path]) -> dict[Path, Path]:
-    paths = [root.resolve() for root in roots]
-    for inner, outer in permutations(paths, 2):
+    for inner, outer in permutations((root.resolve() for root in roots), 2):
         if inner.is_relative_to(outer):
             raise UserError(f"{inner} is already part of {outer}. Give it once.")
+    paths = list(map(_as_given, roots))
     for depth in range(1, max(len(path.parts) for path in paths)):
         places = [_place(path.parts[1:][-depth:]) for path in paths]
         if not any(one.is_relative_to(other) for one, other in permutations(places, 2)):
