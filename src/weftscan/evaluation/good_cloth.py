@@ -1,5 +1,7 @@
 """The cloth on which false alarms are counted: good images, and what stands in for them."""
 
+import math
+
 import numpy as np
 
 from weftscan.evaluation.rates import Rate
@@ -32,7 +34,7 @@ def suspects(cloth: list[GoodCloth], score: float) -> list[GoodCloth]:
     ranked, highest = sorted(cloth, key=lambda piece: -piece.found.top_score), []
     for source, share in MOST_SUSPECT.items():
         own = [piece for piece in ranked if piece.source == source]
-        highest += own[: max(1, int(share * len(own)))]
+        highest += own[: math.ceil(share * len(own))]
     return [piece for piece in highest if piece.found.top_score >= score]
 
 

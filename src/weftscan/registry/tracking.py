@@ -67,7 +67,7 @@ def _track_method(
     params = {
         **method.bundle.settings,
         **method.bundle.model_dump(
-            include={"preprocessing", "thresholds"}, exclude={"thresholds": {"evidence"}}
+            include={"preprocessing": True, "thresholds": {"score", "mask", "rule"}}
         ),
         **training.model_dump(include={"steps", "hardware"}),
     }

@@ -11,7 +11,7 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
 from weftscan.data.dataset import Dataset
-from weftscan.data.splits import HISTORY, history_of, read_history, write_history
+from weftscan.data.history import HISTORY, history_of, read_history, write_history
 from weftscan.evaluation import contest
 from weftscan.evaluation.evaluated import BUNDLE, REPORT, EvaluatedMethod, Leaderboard
 from weftscan.evaluation.gate import reaches_floor
@@ -111,7 +111,7 @@ def _test_images(model: RegisteredModel, version: ModelVersion) -> set[str]:
     """The SHA-256 of each test image in the data set that a version was made from."""
     with tempfile.TemporaryDirectory() as folder:
         history = read_history(model.download(version, HISTORY, Path(folder)))
-    return {sha256 for sha256, split in history.items() if split == "test"}
+    return {sha256 for sha256, placed in history.items() if placed.split == "test"}
 
 
 def _standing(version: int, champion: int | None, decision: Decision) -> str:
