@@ -20,4 +20,6 @@ def compare(
     for standing in board.standings:
         if standing.value is not None:
             leaderboard.log_metric(standing.method, standing.value)
+    if board.drawn:
+        leaderboard.log_metric("drawn_defects", 1)
     Path(leaderboard.path).touch()

@@ -16,10 +16,14 @@ def evaluate(
 
     params = params_from(settings)
     paths = Path(trained.path), Path(dataset.path), Path(evaluated.path)
-    for split, result in evaluate(*paths, params.evaluate, params.seed).splits.items():
+    measured = evaluate(*paths, params.evaluate, params.seed)
+    for split, result in measured.splits.items():
         for name in METRICS:
             if result.measures[name] is not None:
                 scores.log_metric(f"{split}_{name}", result.measures[name])
+    for flag, name in (("drawn", "drawn_defects"), ("estimated", "estimated_false_alarms")):
+        if measured.flags[flag]:
+            scores.log_metric(name, 1)
     Path(scores.path).touch()
 
 

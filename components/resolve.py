@@ -11,12 +11,13 @@ def resolve(
     augment=str,
     cluster=str,
     train=dict,
+    need_boxes=list,
     evaluate=str,
     compare=str,
     params=str,
     provenance=dict,
 ):
-    """From a git ref to the data's hash and each step's settings. It must never be cached."""
+    """Turn a git ref into the data's hash and each step's settings. It must never be cached."""
     import json
 
     from weftscan import UserError, __version__
@@ -37,6 +38,7 @@ def resolve(
         stage_settings(params, "augment"),
         stage_settings(params, "cluster"),
         {method: stage_settings(params, "train", method) for method in methods},
+        params.methods_that_need_boxes,
         stage_settings(params, "evaluate"),
         stage_settings(params, "compare"),
         json.dumps(params.as_written()),
@@ -49,6 +51,13 @@ def resolve(
     )
 
 
-def settings(by_method: dict, method: str) -> str:
-    """One method's settings alone, so that an edit to another's leaves its training cached."""
+def settings(by_method: dict, method: str, need_boxes: list, has_boxes: bool) -> str:
+    """Pick one method's settings, so that an edit to another's leaves its training cached.
+
+    Every training waits for this, so none starts if any method lacks the boxes that it needs.
+    """
+    if need_boxes and not has_boxes:
+        from weftscan.workspace.inputs import too_few_boxes
+
+        raise too_few_boxes(need_boxes)
     return str(by_method[method])

@@ -13,6 +13,8 @@ STEP_RETRIES = 2
 
 
 class Service(NamedTuple):
+    """The environment variables that hold a server's address and its login."""
+
     address: str
     keys: tuple[str, ...]
 
@@ -22,11 +24,13 @@ MLFLOW = Service("MLFLOW_TRACKING_URI", ("MLFLOW_TRACKING_USERNAME", "MLFLOW_TRA
 
 
 def as_plain_step(task: Any, memory: str) -> Any:
+    """Give a task the resources of a step that doesn't train."""
     task.set_cpu_request("1").set_memory_request("1Gi").set_memory_limit(memory)
     return _harden(task, STEP_RETRIES)
 
 
 def as_training(task: Any, pod: PodSettings) -> Any:
+    """Give a task its cores, memory, shared memory and GPUs for training."""
     # Libraries count the node's cores, and would start a thread for each.
     task.set_cpu_request(f"{pod.cpus:g}").set_env_variable(
         "OMP_NUM_THREADS", str(max(1, int(pod.cpus) // max(pod.gpus, 1)))
@@ -41,6 +45,7 @@ def as_training(task: Any, pod: PodSettings) -> Any:
 
 
 def give_access(task: Any, *services: Service, git: bool = False) -> None:
+    """Put these services' addresses and logins in a task's environment."""
     kubernetes.use_config_map_as_env(task, CONFIG_MAP, {s.address: s.address for s in services})
     kubernetes.use_secret_as_env(task, SECRET, {key: key for s in services for key in s.keys})
     if git:  # a public repository needs none
@@ -49,7 +54,7 @@ def give_access(task: Any, *services: Service, git: bool = False) -> None:
 
 
 def _harden(task: Any, retries: int) -> Any:
-    """Kubeflow adds the rest of the `restricted` standard to every pod."""
+    """Run a task as a plain user, with retries. Kubeflow adds the rest of `restricted`."""
     kubernetes.set_security_context(task, USER, USER, run_as_non_root=True)
     kubernetes.empty_dir_mount(task, "scratch", "/scratch")
     return task.set_retry(retries, backoff_duration="30s", backoff_factor=2)

@@ -22,7 +22,7 @@ from weftscan.params import Params
 
 
 def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
-    """Unless the methods are pinned, a run stops if its ref's params.yaml lists others."""
+    """Build the pipeline. Unless its methods are pinned, a run stops if its ref lists others."""
     kubeflow = params.kubeflow
 
     def step(function: Callable[..., Any], name: str = "", **inputs: Any) -> Any:
@@ -58,7 +58,14 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
         so_far: dict[str, Any] = {}
         for method in params.methods:
             pod = params.pod_of(method)
-            own = step(settings, f"settings-{method}", by_method=given["train"], method=method)
+            own = step(
+                settings,
+                f"settings-{method}",
+                by_method=given["train"],
+                method=method,
+                need_boxes=given["need_boxes"],
+                has_boxes=ingested.outputs["Output"],
+            )
             image = kubeflow.cuda_image if pod.gpus else kubeflow.cpu_image
             trained = _component(train, image, f"train-{method}")(
                 method=method,

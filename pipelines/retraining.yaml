@@ -329,6 +329,9 @@ components:
           artifactType:
             schemaTitle: system.HTML
             schemaVersion: 0.0.1
+      parameters:
+        Output:
+          parameterType: BOOLEAN
   comp-register:
     executorLabel: exec-register
     inputDefinitions:
@@ -390,6 +393,8 @@ components:
           parameterType: STRING
         ingest:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
         params:
           parameterType: STRING
         provenance:
@@ -404,8 +409,12 @@ components:
       parameters:
         by_method:
           parameterType: STRUCT
+        has_boxes:
+          parameterType: BOOLEAN
         method:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
     outputDefinitions:
       parameters:
         Output:
@@ -416,8 +425,12 @@ components:
       parameters:
         by_method:
           parameterType: STRUCT
+        has_boxes:
+          parameterType: BOOLEAN
         method:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
     outputDefinitions:
       parameters:
         Output:
@@ -428,8 +441,12 @@ components:
       parameters:
         by_method:
           parameterType: STRUCT
+        has_boxes:
+          parameterType: BOOLEAN
         method:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
     outputDefinitions:
       parameters:
         Output:
@@ -440,8 +457,12 @@ components:
       parameters:
         by_method:
           parameterType: STRUCT
+        has_boxes:
+          parameterType: BOOLEAN
         method:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
     outputDefinitions:
       parameters:
         Output:
@@ -452,8 +473,12 @@ components:
       parameters:
         by_method:
           parameterType: STRUCT
+        has_boxes:
+          parameterType: BOOLEAN
         method:
           parameterType: STRING
+        need_boxes:
+          parameterType: LIST
     outputDefinitions:
       parameters:
         Output:
@@ -711,7 +736,8 @@ deploymentSpec:
           \ name) for name in params.methods]\n    board = compare(methods, Path(dataset.path),\
           \ Path(comparison.path), params.compare)\n    for standing in board.standings:\n\
           \        if standing.value is not None:\n            leaderboard.log_metric(standing.method,\
-          \ standing.value)\n    Path(leaderboard.path).touch()\n\n"
+          \ standing.value)\n    if board.drawn:\n        leaderboard.log_metric(\"\
+          drawn_defects\", 1)\n    Path(leaderboard.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -745,11 +771,13 @@ deploymentSpec:
           \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
           \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
-          \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
-          \ params.seed).splits.items():\n        for name in METRICS:\n         \
-          \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
-          \n"
+          \ Path(evaluated.path)\n    measured = evaluate(*paths, params.evaluate,\
+          \ params.seed)\n    for split, result in measured.splits.items():\n    \
+          \    for name in METRICS:\n            if result.measures[name] is not None:\n\
+          \                scores.log_metric(f\"{split}_{name}\", result.measures[name])\n\
+          \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
+          \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
+          \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -783,11 +811,13 @@ deploymentSpec:
           \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
           \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
-          \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
-          \ params.seed).splits.items():\n        for name in METRICS:\n         \
-          \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
-          \n"
+          \ Path(evaluated.path)\n    measured = evaluate(*paths, params.evaluate,\
+          \ params.seed)\n    for split, result in measured.splits.items():\n    \
+          \    for name in METRICS:\n            if result.measures[name] is not None:\n\
+          \                scores.log_metric(f\"{split}_{name}\", result.measures[name])\n\
+          \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
+          \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
+          \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -821,11 +851,13 @@ deploymentSpec:
           \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
           \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
-          \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
-          \ params.seed).splits.items():\n        for name in METRICS:\n         \
-          \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
-          \n"
+          \ Path(evaluated.path)\n    measured = evaluate(*paths, params.evaluate,\
+          \ params.seed)\n    for split, result in measured.splits.items():\n    \
+          \    for name in METRICS:\n            if result.measures[name] is not None:\n\
+          \                scores.log_metric(f\"{split}_{name}\", result.measures[name])\n\
+          \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
+          \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
+          \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -859,11 +891,13 @@ deploymentSpec:
           \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
           \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
-          \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
-          \ params.seed).splits.items():\n        for name in METRICS:\n         \
-          \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
-          \n"
+          \ Path(evaluated.path)\n    measured = evaluate(*paths, params.evaluate,\
+          \ params.seed)\n    for split, result in measured.splits.items():\n    \
+          \    for name in METRICS:\n            if result.measures[name] is not None:\n\
+          \                scores.log_metric(f\"{split}_{name}\", result.measures[name])\n\
+          \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
+          \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
+          \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -897,11 +931,13 @@ deploymentSpec:
           \n    from pathlib import Path\n\n    from weftscan.kubeflow.revision import\
           \ params_from\n    from weftscan.steps.evaluate import METRICS, evaluate\n\
           \n    params = params_from(settings)\n    paths = Path(trained.path), Path(dataset.path),\
-          \ Path(evaluated.path)\n    for split, result in evaluate(*paths, params.evaluate,\
-          \ params.seed).splits.items():\n        for name in METRICS:\n         \
-          \   if result.measures[name] is not None:\n                scores.log_metric(f\"\
-          {split}_{name}\", result.measures[name])\n    Path(scores.path).touch()\n\
-          \n"
+          \ Path(evaluated.path)\n    measured = evaluate(*paths, params.evaluate,\
+          \ params.seed)\n    for split, result in measured.splits.items():\n    \
+          \    for name in METRICS:\n            if result.measures[name] is not None:\n\
+          \                scores.log_metric(f\"{split}_{name}\", result.measures[name])\n\
+          \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
+          \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
+          \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1101,21 +1137,25 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef ingest(\n    data: str,\n    storage: str,\n    splits: str,\n\
           \    settings: str,\n    dataset: Output[Dataset],\n    counts: Output[Metrics],\n\
-          \    page: Output[HTML],\n) -> None:\n    \"\"\"Fetch a version of the data,\
-          \ check its hashes, and pack it. Kubeflow pays for each file.\"\"\"\n  \
-          \  import shutil\n    import tempfile\n    from pathlib import Path\n\n\
-          \    from weftscan.common.storage import open_storage\n    from weftscan.kubeflow.remote\
-          \ import DataVersion, fetch_data\n    from weftscan.kubeflow.revision import\
-          \ params_from\n    from weftscan.reports.data_page import DATA_PAGE\n  \
-          \  from weftscan.steps.ingest import ingest\n\n    params = params_from(settings)\n\
-          \    with tempfile.TemporaryDirectory() as scratch:\n        folder, history\
-          \ = Path(scratch, \"data\"), Path(scratch, \"history.csv\")\n        fetch_data(DataVersion.model_validate_json(data),\
+          \    page: Output[HTML],\n) -> bool:\n    \"\"\"Fetch a version of the data\
+          \ and pack it. The result is whether it has enough boxes.\"\"\"\n    import\
+          \ shutil\n    import tempfile\n    from pathlib import Path\n\n    from\
+          \ weftscan.common.storage import open_storage\n    from weftscan.data.dataset\
+          \ import Dataset as Packed\n    from weftscan.data.sufficiency import has_enough_boxes\n\
+          \    from weftscan.kubeflow.remote import DataVersion, fetch_data\n    from\
+          \ weftscan.kubeflow.revision import params_from\n    from weftscan.reports.data_page\
+          \ import DATA_PAGE\n    from weftscan.steps.ingest import ingest\n\n   \
+          \ params = params_from(settings)\n    with tempfile.TemporaryDirectory()\
+          \ as scratch:\n        folder, history = Path(scratch, \"data\"), Path(scratch,\
+          \ \"history.csv\")\n        fetch_data(DataVersion.model_validate_json(data),\
           \ folder)\n        history.write_bytes(open_storage(storage).read(splits)\
           \ or b\"\")\n        summary = ingest(folder, Path(dataset.path), params.ingest,\
           \ params.seed, history)\n    shutil.copyfile(Path(dataset.path, DATA_PAGE),\
-          \ page.path)\n    for name, count in {**summary[\"splits\"], \"problems\"\
-          : len(summary[\"problems\"])}.items():\n        counts.log_metric(name,\
-          \ count)\n    Path(counts.path).touch()\n\n"
+          \ page.path)\n    for split, count in summary[\"splits\"].items():\n   \
+          \     counts.log_metric(split, count)\n    for listed in (\"styles\", \"\
+          problems\"):\n        counts.log_metric(listed, len(summary[listed]))\n\
+          \    Path(counts.path).touch()\n    dataset.metadata[\"styles\"] = list(summary[\"\
+          styles\"])\n    return has_enough_boxes(Packed(Path(dataset.path)))\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1187,27 +1227,27 @@ deploymentSpec:
           \ *\n\ndef resolve(\n    repository: str, ref: str, methods: list, pinned_methods:\
           \ bool, storage: str, image: str\n) -> NamedTuple(\n    \"Resolved\",\n\
           \    data=str,\n    splits=str,\n    ingest=str,\n    augment=str,\n   \
-          \ cluster=str,\n    train=dict,\n    evaluate=str,\n    compare=str,\n \
-          \   params=str,\n    provenance=dict,\n):\n    \"\"\"From a git ref to the\
-          \ data's hash and each step's settings. It must never be cached.\"\"\"\n\
-          \    import json\n\n    from weftscan import UserError, __version__\n  \
-          \  from weftscan.kubeflow.earlier_splits import pin_splits\n    from weftscan.kubeflow.revision\
-          \ import read_revision, stage_settings\n\n    revision = read_revision(repository,\
-          \ ref)\n    if not pinned_methods and set(revision.params.methods) != set(methods):\n\
-          \        raise UserError(\n            f\"params.yaml at {ref} lists {',\
-          \ '.join(revision.params.methods)}, but this pipeline \"\n            f\"\
-          was compiled for {', '.join(methods)}. Submit or schedule it again.\"\n\
-          \        )\n    params = revision.params.model_copy(update={\"methods\"\
-          : methods})\n    return (\n        revision.data.model_dump_json(),\n  \
-          \      pin_splits(revision, storage, image),\n        stage_settings(params,\
+          \ cluster=str,\n    train=dict,\n    need_boxes=list,\n    evaluate=str,\n\
+          \    compare=str,\n    params=str,\n    provenance=dict,\n):\n    \"\"\"\
+          Turn a git ref into the data's hash and each step's settings. It must never\
+          \ be cached.\"\"\"\n    import json\n\n    from weftscan import UserError,\
+          \ __version__\n    from weftscan.kubeflow.earlier_splits import pin_splits\n\
+          \    from weftscan.kubeflow.revision import read_revision, stage_settings\n\
+          \n    revision = read_revision(repository, ref)\n    if not pinned_methods\
+          \ and set(revision.params.methods) != set(methods):\n        raise UserError(\n\
+          \            f\"params.yaml at {ref} lists {', '.join(revision.params.methods)},\
+          \ but this pipeline \"\n            f\"was compiled for {', '.join(methods)}.\
+          \ Submit or schedule it again.\"\n        )\n    params = revision.params.model_copy(update={\"\
+          methods\": methods})\n    return (\n        revision.data.model_dump_json(),\n\
+          \        pin_splits(revision, storage, image),\n        stage_settings(params,\
           \ \"ingest\"),\n        stage_settings(params, \"augment\"),\n        stage_settings(params,\
           \ \"cluster\"),\n        {method: stage_settings(params, \"train\", method)\
-          \ for method in methods},\n        stage_settings(params, \"evaluate\"),\n\
-          \        stage_settings(params, \"compare\"),\n        json.dumps(params.as_written()),\n\
-          \        {\n            \"weftscan.version\": __version__,\n           \
-          \ \"mlflow.source.git.commit\": revision.commit,\n            \"data.dvc_hash\"\
-          : revision.data.md5,\n            \"image\": image,\n        },\n    )\n\
-          \n"
+          \ for method in methods},\n        params.methods_that_need_boxes,\n   \
+          \     stage_settings(params, \"evaluate\"),\n        stage_settings(params,\
+          \ \"compare\"),\n        json.dumps(params.as_written()),\n        {\n \
+          \           \"weftscan.version\": __version__,\n            \"mlflow.source.git.commit\"\
+          : revision.commit,\n            \"data.dvc_hash\": revision.data.md5,\n\
+          \            \"image\": image,\n        },\n    )\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1235,9 +1275,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef settings(by_method: dict, method: str) -> str:\n    \"\"\"One\
-          \ method's settings alone, so that an edit to another's leaves its training\
-          \ cached.\"\"\"\n    return str(by_method[method])\n\n"
+          \ *\n\ndef settings(by_method: dict, method: str, need_boxes: list, has_boxes:\
+          \ bool) -> str:\n    \"\"\"Pick one method's settings, so that an edit to\
+          \ another's leaves its training cached.\n\n    Every training waits for\
+          \ this, so none starts if any method lacks the boxes that it needs.\n  \
+          \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
+          \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
+          \ str(by_method[method])\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1265,9 +1309,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef settings(by_method: dict, method: str) -> str:\n    \"\"\"One\
-          \ method's settings alone, so that an edit to another's leaves its training\
-          \ cached.\"\"\"\n    return str(by_method[method])\n\n"
+          \ *\n\ndef settings(by_method: dict, method: str, need_boxes: list, has_boxes:\
+          \ bool) -> str:\n    \"\"\"Pick one method's settings, so that an edit to\
+          \ another's leaves its training cached.\n\n    Every training waits for\
+          \ this, so none starts if any method lacks the boxes that it needs.\n  \
+          \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
+          \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
+          \ str(by_method[method])\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1295,9 +1343,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef settings(by_method: dict, method: str) -> str:\n    \"\"\"One\
-          \ method's settings alone, so that an edit to another's leaves its training\
-          \ cached.\"\"\"\n    return str(by_method[method])\n\n"
+          \ *\n\ndef settings(by_method: dict, method: str, need_boxes: list, has_boxes:\
+          \ bool) -> str:\n    \"\"\"Pick one method's settings, so that an edit to\
+          \ another's leaves its training cached.\n\n    Every training waits for\
+          \ this, so none starts if any method lacks the boxes that it needs.\n  \
+          \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
+          \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
+          \ str(by_method[method])\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1325,9 +1377,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef settings(by_method: dict, method: str) -> str:\n    \"\"\"One\
-          \ method's settings alone, so that an edit to another's leaves its training\
-          \ cached.\"\"\"\n    return str(by_method[method])\n\n"
+          \ *\n\ndef settings(by_method: dict, method: str, need_boxes: list, has_boxes:\
+          \ bool) -> str:\n    \"\"\"Pick one method's settings, so that an edit to\
+          \ another's leaves its training cached.\n\n    Every training waits for\
+          \ this, so none starts if any method lacks the boxes that it needs.\n  \
+          \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
+          \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
+          \ str(by_method[method])\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1355,9 +1411,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef settings(by_method: dict, method: str) -> str:\n    \"\"\"One\
-          \ method's settings alone, so that an edit to another's leaves its training\
-          \ cached.\"\"\"\n    return str(by_method[method])\n\n"
+          \ *\n\ndef settings(by_method: dict, method: str, need_boxes: list, has_boxes:\
+          \ bool) -> str:\n    \"\"\"Pick one method's settings, so that an edit to\
+          \ another's leaves its training cached.\n\n    Every training waits for\
+          \ this, so none starts if any method lacks the boxes that it needs.\n  \
+          \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
+          \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
+          \ str(by_method[method])\n\n"
         image: weftscan:0.1.0-cpu
         resources:
           cpuRequest: 1.0
@@ -2105,6 +2165,7 @@ root:
         componentRef:
           name: comp-settings-ca-efficientdet
         dependentTasks:
+        - ingest
         - resolve
         inputs:
           parameters:
@@ -2112,9 +2173,17 @@ root:
               taskOutputParameter:
                 outputParameterKey: train
                 producerTask: resolve
+            has_boxes:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: ingest
             method:
               runtimeValue:
                 constant: ca-efficientdet
+            need_boxes:
+              taskOutputParameter:
+                outputParameterKey: need_boxes
+                producerTask: resolve
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
@@ -2128,6 +2197,7 @@ root:
         componentRef:
           name: comp-settings-capsnet
         dependentTasks:
+        - ingest
         - resolve
         inputs:
           parameters:
@@ -2135,9 +2205,17 @@ root:
               taskOutputParameter:
                 outputParameterKey: train
                 producerTask: resolve
+            has_boxes:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: ingest
             method:
               runtimeValue:
                 constant: capsnet
+            need_boxes:
+              taskOutputParameter:
+                outputParameterKey: need_boxes
+                producerTask: resolve
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
@@ -2151,6 +2229,7 @@ root:
         componentRef:
           name: comp-settings-cascade-rcnn
         dependentTasks:
+        - ingest
         - resolve
         inputs:
           parameters:
@@ -2158,9 +2237,17 @@ root:
               taskOutputParameter:
                 outputParameterKey: train
                 producerTask: resolve
+            has_boxes:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: ingest
             method:
               runtimeValue:
                 constant: cascade-rcnn
+            need_boxes:
+              taskOutputParameter:
+                outputParameterKey: need_boxes
+                producerTask: resolve
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
@@ -2174,6 +2261,7 @@ root:
         componentRef:
           name: comp-settings-weftnet
         dependentTasks:
+        - ingest
         - resolve
         inputs:
           parameters:
@@ -2181,9 +2269,17 @@ root:
               taskOutputParameter:
                 outputParameterKey: train
                 producerTask: resolve
+            has_boxes:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: ingest
             method:
               runtimeValue:
                 constant: weftnet
+            need_boxes:
+              taskOutputParameter:
+                outputParameterKey: need_boxes
+                producerTask: resolve
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
@@ -2197,6 +2293,7 @@ root:
         componentRef:
           name: comp-settings-wnet
         dependentTasks:
+        - ingest
         - resolve
         inputs:
           parameters:
@@ -2204,9 +2301,17 @@ root:
               taskOutputParameter:
                 outputParameterKey: train
                 producerTask: resolve
+            has_boxes:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: ingest
             method:
               runtimeValue:
                 constant: wnet
+            need_boxes:
+              taskOutputParameter:
+                outputParameterKey: need_boxes
+                producerTask: resolve
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0

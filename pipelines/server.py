@@ -23,6 +23,8 @@ TOKEN_VARIABLE = "KUBEFLOW_TOKEN"
 
 @dataclass(frozen=True)
 class Server:
+    """weftscan's runs and schedules in one namespace."""
+
     client: Any
     namespace: str | None
 
@@ -37,7 +39,7 @@ class Server:
         return str(run.run_id)
 
     def schedule(self, name: str, cron: str, compiled: Path, arguments: dict[str, str]) -> str:
-        """The old one goes last, so that a failure leaves it running."""
+        """Add a schedule, then remove the old one of its name, which a failure thus keeps."""
         older = [job for job in self.schedules() if job.display_name == name]
         created = self.client.create_recurring_run(
             self._experiment(),
@@ -55,7 +57,7 @@ class Server:
         return str(created.recurring_run_id)
 
     def schedules(self) -> list[Any]:
-        """Ours alone: those in weftscan's experiment."""
+        """The schedules in weftscan's experiment."""
         jobs: list[Any] = []
         token, experiment = "", self._experiment()
         while True:

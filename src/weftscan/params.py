@@ -19,7 +19,7 @@ from weftscan.evaluation.settings import CompareSettings, EvaluateSettings
 from weftscan.formats.settings import IngestSettings
 from weftscan.kubeflow.settings import KubeflowSettings, PodSettings
 from weftscan.methods import METHODS, check_method_name
-from weftscan.methods.common.settings import MethodSettings
+from weftscan.methods.common.settings import MethodSettings, PublishedSettings
 from weftscan.priors.settings import ClusterSettings
 from weftscan.registry.settings import RegisterSettings
 from weftscan.rolls.settings import GradeSettings
@@ -46,6 +46,12 @@ class Params(Section):
     grade: GradeSettings
     kubeflow: KubeflowSettings
     by_method: dict[str, MethodSettings]
+
+    @property
+    def methods_that_need_boxes(self) -> list[str]:
+        return [
+            name for name in self.methods if isinstance(self.by_method[name], PublishedSettings)
+        ]
 
     def pod_of(self, method: str) -> PodSettings:
         """The resources of the pod that trains this method."""
@@ -82,7 +88,7 @@ def write_yaml(path: Path, content: Any) -> None:
 def parse_yaml(text: bytes, source: str) -> Any:
     try:
         content = YAML().load(text)
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:  # the second for a date such as 2020-13-45
         raise UserError(f"{source} is not valid YAML: {error}") from error
     if not isinstance(content, dict | None):
         raise UserError(f"{source} must hold `key: value` lines.")

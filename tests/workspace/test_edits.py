@@ -47,6 +47,8 @@ def test_the_default_preset_undoes_another(file, params):
         ("train.minutes=-1", "`train.minutes` can't be -1"),
         ("train.minutes=.nan", "`train.minutes` can't be"),
         ("weftnet.width=wide", "`weftnet.width` can't be 'wide'"),
+        ("capsnet.primary=[1e999, 3, 1]", "`capsnet.primary` can't be"),
+        ("seed=2020-13-45", "not valid YAML"),
         ("seed.x=1", "unknown setting"),
         ("methods=[yolo]", "no method `yolo`"),
         ("ingest.val=0.9", "less than 1"),

@@ -43,7 +43,7 @@ def sample(
 
 
 def ingest(
-    data: Annotated[list[Path], Argument(help="Folders of labelled images.")],
+    data: Annotated[list[Path], Argument(help="Folders of images, as for `run`.")],
     out: OutOption,
     history: Annotated[
         Path | None, Option(metavar="FILE", help="Earlier splits to keep; gains the new ones.")
@@ -51,7 +51,7 @@ def ingest(
     changes: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Read labelled folders into a data set with splits."""
+    """Read folders of images into a data set with styles and splits."""
     from weftscan.steps.ingest import ingest
 
     params = _params(changes)

@@ -9,6 +9,7 @@ LOG_SECONDS = 20.0
 
 
 def note(message: str) -> None:
+    """Print a line for the user that is not a result."""
     print(message, file=sys.stderr, flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Writing files so that a kill leaves nothing half done, and nothing of the user's is replaced."""
+"""Lists and writes files. A kill leaves nothing half done, and no user's file is replaced."""
 
 import hashlib
 import json
@@ -17,6 +17,7 @@ DEEPEST = 64
 
 
 def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, or was left by a system or an editor."""
     return name.startswith((".", "~$")) or name.lower() in CLUTTER
 
 
@@ -40,7 +41,7 @@ def list_files(root: Path) -> list[Path]:
 
 
 def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
-    """Safe against a kill and, if `durable`, against a power cut."""
+    """Write a file whole or not at all: despite a kill and, if `durable`, despite a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
@@ -55,7 +56,7 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
 
 
 def shown(path: Path | str) -> str:
-    """As text that can be stored. A name unzipped from another code page is not valid UTF-8."""
+    """A path as text that can be stored. A name unzipped from another code page isn't UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
@@ -103,10 +104,8 @@ def _refuse_foreign_files(out: Path, step: str) -> None:
     if out.is_file() or out == Path.cwd():
         raise UserError(f"{out} can't be replaced by a step's output. Name a new folder.")
     manifest = out / MANIFEST
-    ours = {
-        MANIFEST,
-        *(json.loads(manifest.read_bytes()).get(step, []) if manifest.exists() else []),
-    }
+    written = json.loads(manifest.read_bytes()) if manifest.exists() else {}
+    ours = {MANIFEST, *written.get(step, [])}
     for path in out.rglob("*"):
         name = path.relative_to(out).as_posix()
         if not path.is_dir() and name not in ours and path.name != ".DS_Store":

@@ -2,18 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-)
+from pydantic import BaseModel, ConfigDict, Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
+ClassName = Annotated[str, Field(pattern=r"\S", coerce_numbers_to_str=True)]
 Device = Literal["auto", "cpu", "cuda"]
 
 
 class Section(BaseModel):
+    """A section of the settings. It refuses unknown keys, and numbers that are not finite."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-ClassName = Annotated[str, Field(pattern=r"\S", coerce_numbers_to_str=True)]

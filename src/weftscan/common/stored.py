@@ -11,6 +11,8 @@ from weftscan.common.files import write_json
 
 
 class Stored(BaseModel):
+    """A JSON file with a format version. A file from a newer release is refused."""
+
     FILE: ClassVar[str]
     MADE_BY: ClassVar[str]  # the step to name when the file is missing
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from weftscan.common.files import digest
 from weftscan.common.storage import open_storage
-from weftscan.data.dataset import Split
-from weftscan.data.splits import HISTORY, format_history, merge_histories, read_history
+from weftscan.data.history import HISTORY, History, format_history, merge_histories, read_history
 from weftscan.kubeflow.revision import Revision, stage_settings
 from weftscan.registry.registration import model_name
 from weftscan.registry.store import Store
@@ -14,7 +13,7 @@ from weftscan.registry.versions import RegisteredModel
 
 
 def pin_splits(revision: Revision, storage: str, image: str) -> str:
-    """Store them once for each input of `ingest`, and give their name in `storage`.
+    """Store the splits once for each input of `ingest`, and give their name in `storage`.
 
     A run adds to the registered splits, so collecting them anew would outdate its own cache.
     """
@@ -26,7 +25,8 @@ def pin_splits(revision: Revision, storage: str, image: str) -> str:
     return name
 
 
-def _registered(name: str) -> list[dict[str, Split]]:
+def _registered(name: str) -> list[History]:
+    """The splits of every registered version, the sample's too."""
     histories = []
     with Store.server().connect() as client:
         for synthetic in (False, True):

@@ -1,4 +1,4 @@
-"""A pushed workspace at one git ref, as the plain strings that a cluster's steps are cached by."""
+"""Reads a pushed workspace at one git ref, and gives each step its settings as a plain string."""
 
 import io
 import json
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from configparser import ConfigParser
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,21 +17,23 @@ from dulwich.objectspec import parse_commit
 from dulwich.repo import Repo
 
 from weftscan.common.errors import UserError
-from weftscan.data.dataset import Split
-from weftscan.data.splits import HISTORY, parse_history
+from weftscan.data.history import HISTORY, History, parse_history
 from weftscan.kubeflow.remote import DataVersion
 from weftscan.params import DEFAULTS, Params, parse_params, parse_yaml, read_yaml
 
 
 @dataclass(frozen=True)
 class Revision:
+    """What a run needs of one commit of a workspace."""
+
     commit: str
     params: Params
     data: DataVersion
-    history: dict[str, Split]
+    history: History
 
 
 def read_revision(repository: str, ref: str) -> Revision:
+    """Read the settings, the data's version and the splits at a branch, tag or commit."""
     with _clone(repository) as repo:
         try:
             commit = parse_commit(repo, _branch_or_ref(repo, ref))
@@ -40,14 +41,14 @@ def read_revision(repository: str, ref: str) -> Revision:
             raise UserError(f"{repository} has no branch, tag or commit `{ref}`.") from error
 
         def read(path: str, remedy: str | None = None) -> bytes:
+            """A file's content. A missing file is an error if there is a remedy, or else empty."""
             try:
-                return repo[
-                    tree_lookup_path(repo.__getitem__, commit.tree, path.encode())[1]
-                ].as_raw_string()
+                _, blob = tree_lookup_path(repo.__getitem__, commit.tree, path.encode())
             except KeyError:
                 if remedy is None:
                     return b""
                 raise UserError(f"{repository} has no {path} at {ref}. {remedy}") from None
+            return repo[blob].as_raw_string()
 
         make = "Run `weftscan run DATA`, then `dvc push` and `git push`."
         params = parse_params(parse_yaml(read("params.yaml", make), "params.yaml"), "params.yaml")
@@ -58,13 +59,15 @@ def read_revision(repository: str, ref: str) -> Revision:
 
 
 def stage_settings(params: Params, stage: str, method: str = "") -> str:
-    """As JSON, the settings that dvc.yaml lists for a stage: the same edits outdate it here."""
+    """The settings that dvc.yaml lists for a stage, as JSON, so the same edits outdate it here."""
     definition = read_yaml(DEFAULTS / "pipeline.yaml")["stages"][stage]
     written, chosen = params.as_written(), dict[str, Any]()
     for key in definition.get("do", definition)["params"]:
         *sections, name = key.replace("${item}", method).split(".")
-        holder = reduce(lambda outer, section: outer.setdefault(section, {}), sections, chosen)
-        holder[name] = reduce(dict.__getitem__, sections, written)[name]
+        source, target = written, chosen
+        for section in sections:
+            source, target = source[section], target.setdefault(section, {})
+        target[name] = source[name]
     if "train" in chosen:  # these describe the machine that the workspace was made on
         for name in ("device", "gpus", "weights"):
             del chosen["train"][name]
@@ -72,6 +75,7 @@ def stage_settings(params: Params, stage: str, method: str = "") -> str:
 
 
 def params_from(settings: str) -> Params:
+    """The settings from `stage_settings`, with defaults for the rest."""
     return parse_params(json.loads(settings), "the step's settings")
 
 
@@ -100,6 +104,7 @@ def _branch_or_ref(repo: Repo, ref: str) -> str:
 
 
 def _default_remote(text: bytes) -> tuple[str, str | None]:
+    """The default remote's URL and S3 endpoint, from the text of .dvc/config."""
     config = ConfigParser(interpolation=None)
     config.read_string(text.decode())
     name = config.get("core", "remote", fallback=None)

@@ -2,11 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import (
-    Field,
-    PositiveFloat,
-    field_validator,
-)
+from pydantic import Field, PositiveFloat, field_validator
 
 from weftscan.common.settings import Section
 
@@ -14,6 +10,8 @@ Quantity = Annotated[str, Field(pattern=r"^\d+(Mi|Gi)$")]
 
 
 class PodSettings(Section):
+    """The resources of a pod that trains."""
+
     gpus: Annotated[int, Field(ge=0)]
     gpu_type: str
     toleration: str | None
@@ -24,6 +22,8 @@ class PodSettings(Section):
 
 
 class KubeflowSettings(Section):
+    """The images, storage and resources that the pipeline is compiled with."""
+
     cpu_image: str
     cuda_image: str
     storage: Annotated[str, Field(pattern=r"^s3://[^/]")]

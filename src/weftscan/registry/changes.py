@@ -15,6 +15,8 @@ def _who() -> str:
 
 
 class Change(BaseModel):
+    """One change of champion."""
+
     action: Literal["gate", "promote", "rollback"]
     version: int  # the champion from then on
     replaced: int | None
@@ -27,14 +29,14 @@ def succession(changes: list[Change], champion: int) -> list[int]:
     """The champions up to the present one, without those that were rolled back."""
     line: list[int] = []
 
-    def reign(version: int | None) -> None:  # also of one that was crowned in MLflow's own pages
+    def append(version: int | None) -> None:
         if version is not None and line[-1:] != [version]:
             line.append(version)
 
     for change in changes:
-        reign(change.replaced)
+        append(change.replaced)  # it may have been promoted in MLflow's own pages
         if change.action == "rollback":
             line.pop()
-        reign(change.version)
-    reign(champion)
+        append(change.version)
+    append(champion)
     return line

@@ -14,7 +14,10 @@ POLL_SECONDS = 0.2
 
 @contextmanager
 def locked(client: MlflowClient, name: str) -> Iterator[None]:
-    """Not re-entrant. Waiters time the holder by their own clocks, so none need agree."""
+    """Hold the lock of a registered model, waiting for it if need be. It is not re-entrant.
+
+    Waiters time the holder by their own clocks, so no two clocks need agree.
+    """
     lock = f"{name}.lock"
     holder, since = None, time.monotonic()
     while not create_model(client, lock):
@@ -32,7 +35,7 @@ def locked(client: MlflowClient, name: str) -> Iterator[None]:
 
 
 def create_model(client: MlflowClient, name: str) -> bool:
-    """Whether this call was the one that created it."""
+    """Create a registered model, and tell whether this call was the one that did."""
     try:
         client.create_registered_model(name)
     except MlflowException as error:

@@ -36,7 +36,7 @@ def changes_from_flags(
             raise UserError(f"--set {assignment}: write KEY=VALUE, such as train.steps=500.")
         try:
             changes[key.strip()] = YAML(typ="safe").load(text)
-        except YAMLError as error:
+        except (YAMLError, ValueError) as error:
             raise UserError(f"--set {assignment}: the value is not valid YAML.") from error
     if changes.get("train.weights"):  # stages run in the workspace, not where the flag was typed
         changes["train.weights"] = str(Path(str(changes["train.weights"])).expanduser().absolute())

@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from weftscan.common.errors import UserError
-from weftscan.formats.sources import read_sources
-from weftscan.methods.common.devices import use_cuda
-from weftscan.methods.common.pretrained import find_weights
-from weftscan.params import Params
 from weftscan.registry.store import URI_VARIABLE, Store
 from weftscan.workspace import git
 from weftscan.workspace.creation import check_place, create_repositories, install_pipeline
 from weftscan.workspace.edits import Changes, EditedParams
+from weftscan.workspace.inputs import check_inputs
 from weftscan.workspace.layout import MIRROR, Workspace
 from weftscan.workspace.lock import locked, refuse_if_dvc_is_busy
 from weftscan.workspace.mirror import Mirror
@@ -34,7 +31,7 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
     """Run the stages that are out of date. Every check comes before the first change."""
     changes = changes | ({"data": MIRROR} if data else {})
     check_place(workspace, data)
-    _check_inputs(workspace, data, EditedParams(workspace.params, changes).params)
+    check_inputs(workspace, data, EditedParams(workspace.params, changes).params)
 
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
         os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
@@ -49,17 +46,6 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
             git.commit(workspace.root, "Set the data and settings of a run")
             _reproduce(repo, lock)
         git.commit(workspace.root, "Record a run's outputs")
-
-
-def _check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None:
-    """Refuse data, a device or pretrained weights that would fail the run later."""
-    if data:
-        read_sources(data, params.ingest)
-    if params.train.device == "cuda":
-        use_cuda("cuda")
-    weights = params.train.weights and str(workspace.root / Path(params.train.weights).expanduser())
-    for method in params.methods:
-        find_weights(params.by_method[method], weights)
 
 
 def _apply_changes(repo: Any, workspace: Workspace, data: list[Path], changes: Changes) -> None:

@@ -1,0 +1,33 @@
+"""Checks of a run's inputs, so that a mistake is found before any change or training."""
+
+from pathlib import Path
+
+from weftscan.common.errors import UserError
+from weftscan.formats.packing import has_enough_boxes
+from weftscan.formats.sources import read_sources
+from weftscan.methods.common.devices import use_cuda
+from weftscan.methods.common.pretrained import find_weights
+from weftscan.params import Params
+from weftscan.workspace.layout import Workspace
+
+
+def check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None:
+    """Refuse data, a device or pretrained weights that would fail the run later."""
+    own_data, demanding = workspace.root / params.data, params.methods_that_need_boxes
+    if data or (demanding and own_data.is_dir()):
+        sources = read_sources(data or [own_data], params.ingest)
+        if demanding and not has_enough_boxes(sources, params.ingest):
+            raise too_few_boxes(demanding)
+    if params.train.device == "cuda":
+        use_cuda("cuda")
+    weights = params.train.weights and str(workspace.root / Path(params.train.weights).expanduser())
+    for method in params.methods:
+        find_weights(params.by_method[method], weights)
+
+
+def too_few_boxes(methods: list[str]) -> UserError:
+    """The error for methods that can't learn from good cloth and verdicts alone."""
+    return UserError(
+        f"{', '.join(methods)} can learn only from boxes or masks, and the data has too few images "
+        "with any. Label some, or use `--methods weftnet`, which by default needs none."
+    )
