@@ -67,5 +67,6 @@ def model(threshold, learnt=10, classes=("dark",), gives_mask=False):
     detector = stand_in_detector(gives_mask)
     detector.bundle.thresholds.score = threshold
     detector.bundle.data.trained_on = list(map(str, range(learnt)))
+    detector.bundle.data.fingerprint = str(learnt)
     detector.bundle.task.classes = list(classes)
     return detector

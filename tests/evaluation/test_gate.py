@@ -53,6 +53,7 @@ def knowing(detector, **pitches):
         ((ALL,), (ALL + 0.01,), {}, "where it takes 90%"),  # one more defect: 64% of draws
         ((ALL,), (ALL + 0.01,), {"confidence": 0.51}, ""),
         ((ALL, 11), (ALL, 10), {}, ""),
+        ((ALL, 9), (ALL, 10), {}, ""),  # an image was removed, or its labels were corrected
         ((ALL, 11), (ALL, 10), {"more_data_suffices": False}, "better in 0%"),
         ((ALL + 0.01, 99), (ALL, 10), {}, "against the champion's 1.000"),
         ((JUMPY,), (0.89,), {}, "20 of 20"),

@@ -10,7 +10,6 @@ from scoring_helpers import defective, good, model, write_dataset
 from weftscan.evaluation.gate import reaches_floor
 from weftscan.inference.bundle import GRAPH, INT8_GRAPH, WEIGHTS, Bundle
 from weftscan.inference.detector import Detector
-from weftscan.inference.runtime import TileResult
 from weftscan.registry.store import Store
 from weftscan.steps.compare import compare
 from weftscan.steps.evaluate import evaluate
@@ -26,8 +25,8 @@ class Rounded(DarkPatches):
         self.lowest = lowest
 
     def run(self, tile):
-        candidates, chances = super().run(tile)
-        return TileResult(candidates.above(self.lowest), chances)
+        exact = super().run(tile)
+        return exact._replace(candidates=exact.candidates.above(self.lowest))
 
 
 def in_every_split(make, *arguments, **fields):

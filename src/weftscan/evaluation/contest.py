@@ -100,7 +100,7 @@ def _contender(
     if set(dataset.info.classes) != champions_classes:
         results = [as_one_class(result, labels.index(UNKNOWN)) for result in results]
     scorer = Scorer(results, labels, showing.threshold, iou)
-    return Contender(scorer, recalls, len(bundle.data.trained_on))
+    return Contender(scorer, recalls, bundle.data)
 
 
 def _explain_classes(now: list[str], before: list[str]) -> Check:

@@ -11,6 +11,7 @@ from weftscan.evaluation.scores import Scores
 from weftscan.evaluation.settings import GateSettings
 from weftscan.evaluation.verdict import Check
 from weftscan.imaging.arrays import Floats
+from weftscan.inference.bundle import DataSeen
 from weftscan.inference.styles import Style
 
 SAME = 1e-9
@@ -24,7 +25,7 @@ class Contender:
 
     scorer: Scorer
     recalls: dict[str, tuple[int, int]]  # defects found and labelled, by class
-    training_images: int
+    data: DataSeen
 
 
 def reaches_floor(scores: Scores, floor: float) -> Check:
@@ -99,7 +100,7 @@ def scores_better(
     settings: GateSettings,
     seed: int,
 ) -> Check:
-    """Whether it surely scores higher, or scores no lower and has learnt more."""
+    """Whether it surely scores higher, or scores no lower and has learnt from newer data."""
 
     def values(weights: Floats | None = None) -> tuple[float, float] | None:
         new, old = (c.scorer.measures(weights).get(measure) for c in (challenger, champion))
@@ -120,10 +121,10 @@ def scores_better(
     )
     if wins >= settings.confidence:
         return Check(passed=True, reason=f"{comparison}.")
-    ours, theirs = challenger.training_images, champion.training_images
     gains = [f"the style {name}" for name in new_styles]
-    if settings.more_data_suffices and ours > theirs:
-        gains.append(f"from {ours} images against {theirs}")
+    if settings.more_data_suffices and challenger.data.fingerprint != champion.data.fingerprint:
+        ours, theirs = len(challenger.data.trained_on), len(champion.data.trained_on)
+        gains.append(f"from newer data ({ours} images against {theirs})")
     if gains and new >= old - SAME:
         reason = f"{comparison}. That is no lower, having learnt {' and '.join(gains)}."
         return Check(passed=True, reason=reason)
