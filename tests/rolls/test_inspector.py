@@ -166,6 +166,25 @@ def test_the_width_is_measured_between_wandering_edges(way, selvedge, width, fou
     assert result.width_mm == pytest.approx(width, abs=12)
 
 
+def test_a_shadow_that_passes_for_ground_in_one_frame_does_not_in_the_roll():
+    rows = cloth(1500, width=600)
+    left = (300 + 10 * np.sin(np.arange(600) / 90))[:, None]
+    rows[:600][np.arange(600) < left] = 30
+    roll = inspect(rows, Camera(1), frame=300)
+    [(x, y, width, length, reason)] = gaps(roll)
+    assert (x, y, length, reason) == (0, 0, 600, "part of the width is hidden")
+    assert (width, roll.grade().width_mm) == (pytest.approx(300, abs=12), 600)
+
+
+@pytest.mark.parametrize("frame", [1, 7, 330])
+def test_frames_of_a_few_rows_are_checked_together(frame):
+    rows = cloth(1000, [(50, 700, 70, 720)])
+    assert places(inspect(rows, Camera(1), frame)) == [("dark", 50, 700, 20, 20)]
+    rows[330:660] = 0
+    unseen = inspect(rows, Camera(1), frame).grade().uninspected_m
+    assert unseen == pytest.approx(0.33, abs=0.03)
+
+
 @pytest.mark.parametrize(("stated", "unseen"), [(250, 0), (303, 0), (500, 0.2)])
 def test_cloth_beside_the_view_is_uninspected(stated, unseen):
     result = inspect(cloth(1000), Camera(1, width_mm=stated)).grade()

@@ -1,7 +1,6 @@
 """Reading an image too long to hold, a strip at a time. OpenCV decodes only whole files."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.images import CUT_SHORT, UnreadableImage
 
 STRIP_PIXELS = 1 << 20
-FEWEST_ROWS = 128  # the checks of the picture need some cloth to go by
 FORMATS = {"uchar": np.uint8, "ushort": np.uint16}
 JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
 STREAMED = {".png", ".tif", ".tiff", *JPEG_SUFFIXES}
@@ -25,7 +23,7 @@ class LongImage:
     def __init__(self, image: Any) -> None:
         self._image = image[:3] if image.bands > 2 else image[0]
         self.height: int = image.height
-        self.strip_rows: int = max(FEWEST_ROWS, STRIP_PIXELS // image.width)
+        self.strip_rows: int = max(1, STRIP_PIXELS // image.width)
 
     @staticmethod
     def open(path: Path) -> "LongImage | None":
@@ -49,9 +47,8 @@ class LongImage:
 
     def __iter__(self) -> Iterator[Pixels]:
         image, region = self._image, pyvips.Region.new(self._image)
-        tops = range(0, max(self.height - self.strip_rows, 0) + 1, self.strip_rows)
-        for top, bottom in pairwise([*tops, self.height]):  # the last strip takes the remainder
-            rows = bottom - top
+        for top in range(0, self.height, self.strip_rows):
+            rows = min(self.strip_rows, self.height - top)
             try:
                 content = region.fetch(0, top, image.width, rows)
             except pyvips.Error as error:

@@ -15,6 +15,7 @@ from weftscan.inference.examination import BlindSpot, Examination
 from weftscan.inference.tiling import Span
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.gaps import Gap
+from weftscan.rolls.widths import Widths
 
 
 class _Placed(NamedTuple):
@@ -33,13 +34,7 @@ class Examiner:
         self._repeats = RepeatWatch()
         self._placed: deque[_Placed] = deque()
         self._rows_by_style: Counter[str] = Counter()
-        self._rows = 0
-        self._cloth_pixels = 0.0
-
-    @property
-    def width_px(self) -> float | None:
-        """The cloth's mean width, once any was seen."""
-        return self._cloth_pixels / self._rows if self._cloth_pixels else None
+        self.widths = Widths()
 
     @property
     def styles(self) -> list[str]:
@@ -58,11 +53,9 @@ class Examiner:
         edges = examination.edges
         length = len(edges.low)
         self._placed.append(_Placed(examination, top, start, top + length))
-        new_rows = top + length - start
-        self._rows += new_rows
-        self._cloth_pixels += new_rows * float((edges.high - edges.low).mean())
+        self.widths.add(edges, start, top + length)
         if examination.style:
-            self._rows_by_style[examination.style] += new_rows
+            self._rows_by_style[examination.style] += top + length - start
         spots = examination.blind
         boxes = self._camera.boxes_to_roll(as_boxes([spot.box for spot in spots]), length)
         boxes[:, [1, 3]] = np.maximum(boxes[:, [1, 3]] + top, start)

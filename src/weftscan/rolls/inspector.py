@@ -11,6 +11,7 @@ from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.inference.detector import Detector, Source, read_source
 from weftscan.inference.examination import Examination
+from weftscan.rolls.batching import Batcher, Piece
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.continuity import SeamWatch
 from weftscan.rolls.coverage import Extent, gaps_beyond, settle_extent
@@ -51,6 +52,7 @@ class RollInspector:
         self._stitcher = Stitcher(int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale))
         self._tracker = Tracker(detector, camera, self.thresholds, photograph)
         self._examiner = Examiner(detector, camera, style)
+        self._batcher = Batcher()
         self._seam_watch = SeamWatch()
         self._gaps = OpenGaps()
         self._format: tuple[int, np.dtype] | None = None  # the first frame's width and depth
@@ -78,7 +80,7 @@ class RollInspector:
     @property
     def seen(self) -> Extent:
         """The roll's size as the camera measured it."""
-        columns = self._examiner.width_px or self._columns.stop - self._columns.start
+        columns = self._examiner.widths.mean_px() or self._columns.stop - self._columns.start
         return Extent(self.length_mm, round(columns * self.camera.mm_per_px, 2))
 
     @property
@@ -117,6 +119,7 @@ class RollInspector:
 
     def skip_rows(self, why: str, rows: int, reason: str) -> None:
         """Leave a gap of a known number of pixel rows."""
+        self._inspect(self._batcher.flush())
         note(f"roll: {why} That length is uninspected.")
         self._pass_over(rows, reason)
 
@@ -127,10 +130,14 @@ class RollInspector:
             raise UserError(" ".join(["The roll has no frame that could be read.", *causes]))
         if self._finished:
             return []
+        self._inspect(self._batcher.flush())
         if self.problem:  # if the last frame was not used, no other shows its overlap
             self._pass_over(self.camera.overlap_px, self.problem)
         self._submit(self._stitcher.cut())
         self._list_defects(self._tracker.finish())
+        for gap in self._examiner.widths.hidden():
+            self._list_gaps(gap.box[1])
+            self._gaps.add(*gap)
         self._list_gaps(math.inf)
         self.defects += gaps_beyond(self.extent, self.seen, self.view_mm)
         self._finished = True
@@ -159,24 +166,29 @@ class RollInspector:
             for lost in self._lost_at_start:
                 self.skip(*lost)
         rows = images.with_channels(rows[:, self._columns], self._detector.bundle.task.channels)
-        examination = self._examiner.examine(rows)
-        if examination.problem and examination.problem != self.problem:
-            note(f"roll: uninspected from {self.length_mm / 1000:.2f} m: {examination.problem}.")
-        if examination.problem and examination.is_all_blind:
-            self._pass_over(self._stride, examination.problem)
-        else:
-            self._stitch(rows, examination)
+        self._inspect([Piece(rows)] if self.camera.overlap_px else self._batcher.add(rows))
 
-    def _stitch(self, rows: Pixels, examination: Examination) -> None:
-        top, start = self._next_frame_at, self._stitcher.end
+    def _inspect(self, pieces: Iterable[Piece]) -> None:
+        for rows, borrowed in pieces:
+            examination = self._examiner.examine(rows)
+            problem, stride = examination.problem, len(rows) - borrowed - self.camera.overlap_px
+            if problem and problem != self.problem:
+                note(f"roll: uninspected from {self.length_mm / 1000:.2f} m: {problem}.")
+            if problem and examination.is_all_blind:
+                self._pass_over(stride, problem)
+            else:
+                self._stitch(rows, examination, top=self._next_frame_at - borrowed)
+                self._next_frame_at += stride
+                self.problem = problem
+
+    def _stitch(self, rows: Pixels, examination: Examination, top: int) -> None:
+        start = self._stitcher.end
         new_rows = rows[start - top :]
         if not self._seam_watch.runs_on(new_rows):
             self._submit(self._stitcher.cut())
         for gap in self._examiner.place(examination, top, start):
             self._gaps.add(*gap)
         self._submit(self._stitcher.add(new_rows))
-        self._next_frame_at += self._stride
-        self.problem = examination.problem
 
     def _pass_over(self, rows: int, reason: str) -> None:
         self._next_frame_at += rows

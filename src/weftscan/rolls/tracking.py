@@ -16,7 +16,6 @@ from weftscan.rolls.stitching import Window
 from weftscan.rolls.threshold import RollThresholds
 
 Photographer = Callable[[Pixels, Floats], bytes]  # a picture of a box in a window
-NO_WINDOW = Span(0, 0, 0, 0)
 
 
 class Tracker:
@@ -47,7 +46,7 @@ class Tracker:
         """Wait for every window, and give the defects that are left."""
         with self._pool:
             ended = self._collect(0)
-        return ended + self._listed(self._seams.add(NO_WINDOW, [], None))
+        return ended + self._listed(self._seams.finish())
 
     def _collect(self, most_pending: int) -> list[Track]:
         ended = []
