@@ -44,7 +44,7 @@ def parse_history(content: bytes, source: str) -> History:
     splits: dict[str, Split] = {split: split for split in SPLITS}
     try:
         rows = csv.DictReader(content.decode("utf-8-sig").splitlines(), restval="")
-        if content and rows.fieldnames not in (COLUMNS, COLUMNS[:2]):
+        if content and {*(rows.fieldnames or ()), "style"} != set(COLUMNS):
             raise csv.Error("it has other columns")
         return {r["sha256"]: Placement(splits[r["split"]], r.get("style", "")) for r in rows}
     except (KeyError, UnicodeError, csv.Error) as error:

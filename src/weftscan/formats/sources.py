@@ -14,12 +14,10 @@ from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
 from weftscan.formats.names import LEARNED_STYLES, split_named
-from weftscan.formats.roots import COMBINED_MARK, REMEDY, own_name, prefixes
+from weftscan.formats.roots import REMEDY, own_name, prefixes
 from weftscan.formats.settings import Format, IngestSettings
 from weftscan.formats.verdicts import GOOD, FolderVerdicts
 from weftscan.imaging.images import IMAGE_SUFFIXES, is_image
-
-__all__ = ["COMBINED_MARK", "SYNTHETIC_MARK", "Source", "prefixes", "read_sources"]
 
 READERS: dict[Format, Callable[[Folder, IngestSettings], Listing]] = {
     "yolo": yolo.read,
