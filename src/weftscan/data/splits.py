@@ -7,32 +7,8 @@ from pathlib import Path
 
 from weftscan.common.files import digest, write_atomically
 from weftscan.common.tables import format_table
-from weftscan.data.history import (
-    HISTORY,
-    History,
-    format_history,
-    history_of,
-    merge_histories,
-    parse_history,
-    read_history,
-    write_history,
-)
 from weftscan.data.records import SPLITS, Record, Split
 from weftscan.data.settings import SplitSettings
-
-__all__ = [
-    "HISTORY",
-    "History",
-    "assign_splits",
-    "format_history",
-    "history_of",
-    "leaking_twins",
-    "merge_histories",
-    "parse_history",
-    "read_history",
-    "write_history",
-    "write_splits",
-]
 
 NO_CLASS = -1  # of an image that is only known to be defective
 
