@@ -20,7 +20,7 @@ def work(tmp_path_factory):
     folder = tmp_path_factory.mktemp("line")
     workspace = ("--workspace", folder / "workspace")
     short = ("--set=sample.images=60", "--set=train.steps=80", "--set=register.floor=0")
-    call("weftscan", "run", *short, *workspace)
+    call("weftscan", "run", *short, "--set=grade.limit=28", *workspace)
     call("weftscan", "export", "--out", folder / "model", *workspace)
     call("weftscan", "sample", "--frames=8", "--out", folder / "frames")
     return folder
@@ -93,6 +93,7 @@ def test_alone_it_is_small_and_grades_as_the_full_package_does(
     on_the_line = results(programs, work, tmp_path / "line", ALONE)
     assert on_the_line == results(BIN, work, tmp_path / "full")
     assert on_the_line["roll"]["points"] > 0
+    assert on_the_line["roll"]["rules"]["limit"] == 28
     assert "weftscan-sample version 1" in (tmp_path / "line/report.html").read_text("utf-8")
     refusal = call(programs / "weftscan", "run", status=2, cwd=tmp_path, env=ALONE).stderr
     assert "Install the full package" in refusal

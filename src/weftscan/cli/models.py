@@ -88,7 +88,8 @@ def export(
     from weftscan.jobs.export import export_bundle
     from weftscan.loading.references import find_bundle
 
-    origin = export_bundle(find_bundle(model, Workspace(workspace)), out)
+    source = Workspace(workspace)
+    origin = export_bundle(find_bundle(model, source), source, out)
     print_result({"model": origin.name, "bundle_id": origin.bundle_id, "out": str(out)}, as_json)
     note(
         f"Copy this folder to the line, and give `--model {shlex.quote(out.resolve().name)}` there."

@@ -1,7 +1,7 @@
 """Where a bundle came from, so that a report can name the model also away from its registry."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest
@@ -24,10 +24,13 @@ class Origin(Stored):
     name: str
     bundle_id: str
     graphs_id: str
+    rules: dict[str, Any]  # the `grade` section of the workspace that it came from, if any
 
     @classmethod
-    def of(cls, folder: Path, name: str) -> Self:
-        return cls(name=name, bundle_id=bundle_id(folder), graphs_id=_graphs_id(folder))
+    def of(cls, folder: Path, name: str, rules: dict[str, Any]) -> Self:
+        return cls(
+            name=name, bundle_id=bundle_id(folder), graphs_id=_graphs_id(folder), rules=rules
+        )
 
 
 def is_changed_export(folder: Path) -> bool:
