@@ -14,8 +14,10 @@ stages:
       - ${code}/steps/sample.py
       - ${code}/formats
       - ${code}/data/synthetic
+      - ${code}/data/patterns.py
       - ${code}/data/settings.py
       - ${code}/data/dataset.py
+      - ${code}/data/records.py
       - ${code}/imaging
       - ${code}/common
     params: [seed, sample]
@@ -47,8 +49,10 @@ stages:
       - ${code}/steps/augment.py
       - ${code}/reports/drawing.py
       - ${code}/data/augment
+      - ${code}/data/synthetic
       - ${code}/data/sufficiency.py
       - ${code}/data/dataset.py
+      - ${code}/data/records.py
       - ${code}/imaging
       - ${code}/common
     params: [seed, augment]
@@ -66,6 +70,7 @@ stages:
       - ${code}/data/settings.py
       - ${code}/data/sufficiency.py
       - ${code}/data/dataset.py
+      - ${code}/data/records.py
       - ${code}/imaging
       - ${code}/common
     params: [seed, cluster]
@@ -89,10 +94,18 @@ stages:
         - ${code}/priors/priors.py
         - ${code}/priors/window_sizes.py
         - ${code}/data/augment
+        - ${code}/data/synthetic
         - ${code}/data/sufficiency.py
         - ${code}/data/dataset.py
+        - ${code}/data/records.py
         - ${code}/imaging
-        - ${code}/common
+        - ${code}/common/console.py
+        - ${code}/common/errors.py
+        - ${code}/common/files.py
+        - ${code}/common/parallel.py
+        - ${code}/common/settings.py
+        - ${code}/common/storage.py
+        - ${code}/common/stored.py
       params: [seed, augment.draw, train, "${item}"]
       outs: ["outputs/trained/${item}"]
 
@@ -107,7 +120,10 @@ stages:
         - outputs/dataset/dataset.json
         - ${code}/steps/evaluate.py
         - ${code}/loading/bundles.py
+        - ${code}/loading/gpu.py
+        - ${code}/loading/probes.py
         - ${code}/training/record.py
+        - ${code}/training/schedule.py
         - ${code}/evaluation
         - ${code}/methods/common
         - ${code}/inference
@@ -115,6 +131,7 @@ stages:
         - ${code}/data/augment
         - ${code}/data/sufficiency.py
         - ${code}/data/dataset.py
+        - ${code}/data/records.py
         - ${code}/imaging
         - ${code}/common
       params: [seed, evaluate]
@@ -136,11 +153,13 @@ stages:
       - ${code}/steps/compare.py
       - ${code}/reports
       - ${code}/training/record.py
+      - ${code}/training/schedule.py
       - ${code}/evaluation
       - ${code}/inference
       - ${code}/priors/priors.py
       - ${code}/data/augment
       - ${code}/data/dataset.py
+      - ${code}/data/records.py
       - ${code}/imaging
       - ${code}/common
     params: [methods, compare]

@@ -48,7 +48,7 @@ cluster:
 
 train:
   minutes: null  # for each method; null lets the length follow from the data
-  steps: null  # overrides minutes; give a run's recorded count to repeat it exactly
+  steps: null  # overrides minutes; a timed run prints the value that repeats it exactly
   device: auto  # or cpu, cuda
   gpus: 1  # more train together under torchrun, each on batches of its own
   precision: auto  # mixed precision where the hardware gains from it; or fp32
@@ -56,6 +56,7 @@ train:
 
 weftnet:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k  # a timm name
+  teacher: vit_small_patch14_reg4_dinov2.lvd142m  # a timm DINOv2; with null, no unknown defects are found
   width: 64  # channels after the backbone
   learning_rate: 0.003
   backbone_learning_rate: 0.0003  # higher rates wipe out what pretraining taught

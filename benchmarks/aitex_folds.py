@@ -45,11 +45,13 @@ class UNet(Network):
         return *peaks(logits), logits[:, 0].sigmoid()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        return mask_losses(self.net(even_light(batch.tiles)).float()[:, 0], batch.masks > 0)
+        logits = self.net(even_light(batch.tiles)).float()[:, 0]
+        return mask_losses(logits, batch.masks > 0, batch.outlined)
 
 
 def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
-    params = parse_params({"train": {"minutes": minutes}, "weftnet": {"int8": not unet}}, "")
+    method = {"int8": False, "teacher": None} if unet else {}
+    params = parse_params({"train": {"minutes": minutes}, "weftnet": method}, "")
     ingest(data, scratch / "all", params.ingest, params.seed)
     records = sorted(Dataset(scratch / "all").records, key=lambda r: (r.is_good, r.sha256))
     found = defective = flagged = good = dice = 0

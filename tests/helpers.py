@@ -117,7 +117,7 @@ def priors(**fields):
     coverage = {"anchor_ratios": [0.1, 1, 10], "anchor_sizes": [8, 16, 32, 64, 128], "coverage": {}}
     windows = {"windows": {"a": [(20, 20), (12, 90)]}, "window_match": {}}
     plain = {"scale": 1, "median_length": 20, "groups": [], "regroup": False}
-    return Priors(**coverage | windows | plain | fields)
+    return Priors(**coverage | windows | plain | {"coarse_scale": 1} | fields)
 
 
 def untrained(method, *assignments, preset=None, classes=1):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weftscan.data.augment import light
-from weftscan.data.augment.crops import Crops, Spot
+from weftscan.data.augment.crops import Crops, FalseAlarmSpot
 from weftscan.data.augment.direction import has_direction
 from weftscan.data.augment.geometry import View, look, rescale
 from weftscan.data.augment.settings import DrawSettings
@@ -106,7 +106,7 @@ def test_false_alarms_get_crops(prepared):
     crops, rng = crops_of(prepared, PLAIN), np.random.default_rng(0)
     dataset = Dataset(prepared.dataset)
     index, good = next((i, r) for i, r in enumerate(dataset.split("train")) if r.is_good)
-    crops.false_alarms = [Spot(index, 160, 128, 0.9)] * 100
+    crops.false_alarms = [FalseAlarmSpot(index, 160, 128, 0.9)] * 100
     colour = dataset.pixels(good).mean((0, 1))
     hits = sum(np.allclose(crops.draw(rng).pixels.mean((0, 1)), colour, atol=3) for _ in range(200))
     assert 35 < hits < 80

@@ -59,7 +59,7 @@ def test_anchors_match_the_outputs_at_a_side_that_is_no_multiple_of_128():
 
 def test_losses_by_hand():
     anchors = torch.tensor([[0.0, 0, 10, 10], [50, 50, 60, 60]])
-    batch = Batch(None, torch.tensor([[[2.0, 0, 12, 10]]]), torch.tensor([[0]]), None)
+    batch = Batch(None, torch.tensor([[[2.0, 0, 12, 10]]]), torch.tensor([[0]]), None, None)
     terms = detection_losses(torch.zeros(1, 2, 1), torch.zeros(1, 2, 4), anchors, batch)
     assert terms["class"].item() == pytest.approx((0.25 + 0.75) * 0.5**1.5 * math.log(2) / 2)
     assert terms["box"].item() == pytest.approx(50 * 0.1 * (0.2 - 0.05) / 8)

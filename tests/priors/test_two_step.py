@@ -103,5 +103,5 @@ def test_regrouping_applies_to_boxes_and_masks(prepared):
     plain, merged = Dataset(prepared.dataset), Dataset(prepared.dataset, [["hole", "knot"]])
     assert merged.info.classes == ["broken end", "broken pick", "hole + knot", "stain"]
     for before, after in zip(plain.records, merged.records, strict=True):
-        assert after.labels.tolist() == [[0, 1, 2, 2, 3][label] for label in before.labels]
+        assert after.labels.tolist() == [[0, 1, 2, 2, 3, 4][label] for label in before.labels]
         assert set(np.unique(merged.mask(after))) == {0, *(after.labels + 1)}

@@ -48,10 +48,10 @@ if __name__ == "__main__":
 
     seen, real_step, here = {"batches": [], "writes": []}, loop.take_step, Path.cwd()
 
-    def watched_step(learner, batch, *rest):
+    def watched_step(replica, batch, *rest):
         seen["batches"].append(digest(batch.tiles.numpy().tobytes()))
-        watched_step.network = learner.module.network
-        return real_step(learner, batch, *rest)
+        watched_step.network = replica.module.network
+        return real_step(replica, batch, *rest)
 
     def watch_writes(event, details):
         if (

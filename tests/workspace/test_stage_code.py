@@ -24,3 +24,11 @@ def test_a_stage_depends_on_all_the_code_that_it_imports(name):
     table = {"weftscan.methods", *(settings.__module__ for settings in METHODS.values())}
     for module in graph.find_upstream_modules(f"weftscan.steps.{name}") - table:
         assert any(f"{module}.".startswith(f"{path}.") for path in listed), module
+
+
+@pytest.mark.parametrize("folder", ["rolls", "jobs", "reports", "formats", "common/tables.py"])
+def test_grading_and_reports_are_no_input_of_training(folder):
+    inputs = STAGES["train"]["do"]["deps"]
+    code = [path.removeprefix("${code}/") for path in inputs]
+    assert not any(folder.startswith(path) or path.startswith(folder) for path in code)
+    assert "outputs/dataset" not in inputs  # it holds data.html

@@ -7,7 +7,7 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.data.dataset import Dataset, all_boxes
-from weftscan.data.sufficiency import require_enough_images
+from weftscan.data.sufficiency import has_enough_boxes, require_enough_images
 from weftscan.formats import tianchi
 from weftscan.imaging.arrays import Boxes, Integers
 from weftscan.imaging.boxes import sizes
@@ -22,7 +22,14 @@ from weftscan.reports.shapes import plot_shapes
 
 def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Priors:
     """Write `priors.json` and `shapes.png`, for a data set or a Tianchi annotation file."""
+    given = None if settings.scale == "auto" else settings.scale
     boxes, labels, classes = tianchi.read_boxes(source) if source.is_file() else _training(source)
+    if not len(boxes):  # nothing says how small a defect may be, so the images keep their size
+        priors = Priors.without_boxes(given or 1.0)
+        with output_folder(out, "cluster") as folder:
+            priors.save(folder)
+        note(f"cluster: there are too few boxes to cluster; working scale {priors.scale:g}")
+        return priors
     shapes = sizes(boxes).astype(float)
     by_class = {classes[label]: shapes[labels == label] for label in np.unique(labels)}
     windows = {
@@ -31,7 +38,6 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
     groups = regroup_classes(shapes, labels, seed)
     ratios = anchor_ratios([shapes[np.isin(labels, group)] for group in groups], seed).round(4)
     roots = anchor_sizes(shapes, ratios).round(1)
-    given = None if settings.scale == "auto" else settings.scale
     priors = Priors(
         scale=given or working_scale(shapes, labels),
         coarse_scale=given or working_scale(shapes, labels, COARSE_SHARE),
@@ -65,4 +71,6 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
 def _training(folder: Path) -> tuple[Boxes, Integers, list[str]]:
     dataset = Dataset(folder)
     require_enough_images(dataset)
-    return *all_boxes(dataset.split("train")), dataset.info.classes
+    return *all_boxes(
+        dataset.split("train") if has_enough_boxes(dataset) else []
+    ), dataset.info.classes

@@ -1,4 +1,4 @@
-"""Each step's batch depends on the seed and the step alone, so a resumed run sees the same ones."""
+"""Batches of labelled crops. Each depends on the seed and its number alone, so runs resume."""
 
 import itertools
 from collections.abc import Iterator
@@ -24,30 +24,44 @@ def collate(samples: list[Sample]) -> Batch:
         labels[index, : len(sample.labels)] = sample.labels
     tiles = np.stack([sample.pixels for sample in samples])
     masks = np.stack([sample.filled_mask() for sample in samples])
-    return Batch(*map(torch.from_numpy, (tiles, boxes, labels, masks)))
+    outlined = np.array([sample.mask is not None for sample in samples])
+    return Batch(*map(torch.from_numpy, (tiles, boxes, labels, masks, outlined)))
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
-    def __init__(self, crops: Crops, size: int, seed: int) -> None:
+    def __init__(self, crops: Crops | None, size: int, seed: int) -> None:
+        """Without `crops` there are no boxes to learn from, and every batch is None."""
         self.seed = seed
         self._crops = crops
         self._size = size
 
     def __getitem__(self, number: int) -> Batch:
+        assert self._crops is not None
         rng = np.random.default_rng([self.seed, number])
         return collate([self._crops.draw(rng) for _ in range(self._size)])
 
     def stream(
         self, record: TrainingRecord, hardware: Hardware, processes: ProcessGroup
-    ) -> Iterator[Batch]:
-        """This member's batches, from this point of a run on."""
-        self._crops.false_alarms = record.false_alarms
+    ) -> Iterator[tuple[int, Batch | None]]:
+        """Give this process's batch for each step, with its number, until the run is finished."""
+        loader, mined = iter(list[Batch]()), None
+        while not record.is_finished:
+            number = record.done * processes.size + processes.rank
+            if self._crops is None:
+                yield number, None
+                continue
+            if mined != len(record.false_alarms):  # loaders work ahead, on copies of the crops
+                self._crops.false_alarms, mined = record.false_alarms, len(record.false_alarms)
+                loader = self._load_from(number, hardware, processes.size)
+            parts = (part.to(hardware.device, non_blocking=True) for part in next(loader))
+            yield number, Batch(*parts)
+
+    def _load_from(self, number: int, hardware: Hardware, world_size: int) -> Iterator[Batch]:
         loader = DataLoader(
             self,
             batch_size=None,
-            sampler=itertools.count(record.done * processes.size + processes.rank, processes.size),
-            num_workers=hardware.loaders(processes.size),
+            sampler=itertools.count(number, world_size),
+            num_workers=hardware.loaders(world_size),
             pin_memory=hardware.device == "cuda",
         )
-        for batch in loader:
-            yield Batch(*(part.to(hardware.device, non_blocking=True) for part in batch))
+        return iter(loader)

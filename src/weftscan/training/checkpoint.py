@@ -18,19 +18,22 @@ def weights_of(network: torch.nn.Module) -> dict[str, torch.Tensor]:
 
 
 class Checkpoint:
-    def __init__(self, storage: Storage, key: str) -> None:
-        self._storage = storage
+    """A run's weights, optimizer state and record, kept under a key."""
+
+    def __init__(
+        self, storage: Storage, key: str, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+    ) -> None:
+        self._storage, self._network, self._optimizer = storage, network, optimizer
         self._name = f"{key}.safetensors"
         self._due_at = 0.0
 
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() >= self._due_at
+    def after_step(self, record: TrainingRecord) -> None:
+        """Save now and then, once the run's length is settled, and at its end."""
+        if record.is_finished or (record.steps and time.monotonic() >= self._due_at):
+            self.save(record)
 
-    def save(
-        self, network: torch.nn.Module, optimizer: torch.optim.Optimizer, record: TrainingRecord
-    ) -> None:
-        started = time.monotonic()
+    def save(self, record: TrainingRecord) -> None:
+        network, optimizer, started = self._network, self._optimizer, time.monotonic()
         tensors = {f"network/{name}": value for name, value in weights_of(network).items()}
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"{index}/{name}": t.cpu().contiguous() for name, t in state.items()}
@@ -40,9 +43,9 @@ class Checkpoint:
         now = time.monotonic()
         self._due_at = now + max(LEAST_SECONDS, (now - started) / TIME_SHARE)
 
-    def restore(
-        self, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-    ) -> TrainingRecord | None:
+    def restore(self) -> TrainingRecord | None:
+        """Load what was saved into the network and the optimizer, if anything was."""
+        network, optimizer = self._network, self._optimizer
         content = self._storage.read(self._name)
         if content is None:
             return None

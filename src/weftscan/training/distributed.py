@@ -13,23 +13,24 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from weftscan.common.errors import UserError
-from weftscan.methods.common.interface import Batch, Network
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class ProcessGroup:
+    """This process's place among them. Without `torchrun` it is the only one."""
+
     rank: int = 0
     size: int = 1
 
     @property
     def is_main(self) -> bool:
-        """Only the leader writes, and its clock is the one that counts."""
+        """Whether this is the process that writes, and whose clock counts."""
         return self.rank == 0
 
     def gather(self, own: Value) -> list[Value]:
-        """Every member's value, the leader's first."""
+        """Every process's value, the main one's first."""
         if self.size == 1:
             return [own]
         values: list[Any] = [None] * self.size
@@ -42,23 +43,12 @@ class ProcessGroup:
             distributed.all_reduce(total)
         return total / self.size
 
-    def learner(self, network: Network) -> nn.Module:
-        """From a batch to its losses, whose gradients are averaged over the processes."""
+    def replicate(self, objective: nn.Module) -> nn.Module:
+        """Wrap the objective so that its gradients are averaged over the processes."""
         if self.size == 1:
-            return _Losses(network)
+            return objective
         # A head gets no gradient from a batch that has nothing for it.
-        return DistributedDataParallel(_Losses(network), find_unused_parameters=True)
-
-
-class _Losses(nn.Module):
-    """DDP watches `forward`, which in our networks is the graph for export."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        return self.network.losses(batch)
+        return DistributedDataParallel(objective, find_unused_parameters=True)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ class Hardware:
         return f"{self.device}, {str(self.precision).removeprefix('torch.')}"
 
     def loaders(self, world_size: int) -> int:
-        """Processes that draw batches. On a CPU the cores are better spent on the network."""
+        """How many processes draw batches. On a CPU the cores are better spent on the network."""
         spare = max(usable_cores() // world_size - 1, 0)
         return min(spare, MOST_LOADERS) if self.device == "cuda" else 0
 
@@ -57,7 +57,7 @@ def pick_hardware(settings: TrainSettings) -> Hardware:
 
 
 class _Float32Conv2d(nn.Conv2d):
-    """oneDNN has no fast bf16 gradient for strided depthwise layers: float32 is 10 times faster."""
+    """Runs in float32, which for strided depthwise layers is 10 times faster than oneDNN's bf16."""
 
     def forward(self, input: Tensor) -> Tensor:
         with torch.autocast("cpu", enabled=False):
@@ -65,7 +65,7 @@ class _Float32Conv2d(nn.Conv2d):
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, and every step would fault them in again."""
+    """Stop glibc handing large blocks back to the kernel, to be faulted in again at every step."""
     if platform.libc_ver()[0] == "glibc":
         for key in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(key, 1 << 30)

@@ -63,7 +63,7 @@ def quantise(graph: Path, crops: list[Pixels], out: Path) -> None:
 
 
 def _inner_convolutions(nodes: list[onnx.NodeProto]) -> list[onnx.NodeProto]:
-    """The heads' last ones stay float: they are cheap, and OpenVINO misplaces their scales."""
+    """The convolutions that feed another. OpenVINO misplaces the scales of the rest."""
     inner, needed = [], set[str]()
     for node in reversed(nodes):
         feeds_one = not needed.isdisjoint(node.output)

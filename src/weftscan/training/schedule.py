@@ -1,29 +1,28 @@
-"""The learning rate over a run, and a run's length from its time."""
+"""How far a run has come at each step, and the learning rate there."""
 
 import math
-import statistics
+
+# Each entry is a step, and the run's length as it was planned from that step on. A run with a
+# fixed length has one entry. One that is timed gains another whenever the machine's pace changes.
+Plan = list[tuple[int, int]]
 
 WARM_UP = 40  # steps. Their rates don't depend on the run's length, which is settled meanwhile.
 FINAL_SHARE = 0.01
 
 
-def rate_share(step: int, steps: int | None) -> float:
-    """Of the peak rate: a linear rise, then half a cosine."""
-    if step < WARM_UP or steps is None:
+def progress(step: int, plan: Plan) -> float:
+    """The share of the run that lies behind this step: 0 until the warm-up ends, 1 at the end."""
+    left, until = 1.0, step
+    for start, length in reversed(plan):
+        start = max(start, WARM_UP)
+        if until > start:
+            left *= (length - until) / (length - start)
+            until = start
+    return 1 - left
+
+
+def rate_share(step: int, plan: Plan) -> float:
+    """The share of the peak learning rate at this step: a linear rise, then half a cosine."""
+    if step < WARM_UP:
         return (step + 1) / WARM_UP
-    progress = (step - WARM_UP) / (steps - WARM_UP)
-    return FINAL_SHARE + (1 - FINAL_SHARE) * (1 + math.cos(math.pi * progress)) / 2
-
-
-def has_reached(step: int, steps: int | None, share: float) -> bool:
-    return steps is not None and step >= max(share * steps, WARM_UP)
-
-
-def steps_within(minutes: float, durations: list[float]) -> int | None:
-    """How many steps fit, or None if the steps so far, of these durations, are too few to tell."""
-    left = 60 * minutes - sum(durations)
-    if len(durations) < WARM_UP and left > 30 * minutes:
-        return None
-    # The first steps also pay for compiling kernels and decoding images.
-    pace = statistics.median(durations[len(durations) * 3 // 4 :])
-    return len(durations) + max(0, math.floor(left / pace))
+    return FINAL_SHARE + (1 - FINAL_SHARE) * (1 + math.cos(math.pi * progress(step, plan))) / 2

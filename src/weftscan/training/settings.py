@@ -1,19 +1,35 @@
 """The `train` section of params.yaml."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import (
+    Field,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 from weftscan.common.settings import Device, Section
+from weftscan.training.schedule import Plan
 
 
 class TrainSettings(Section):
     minutes: PositiveFloat | None
-    steps: PositiveInt | None
+    steps: PositiveInt | Annotated[Plan, Field(min_length=1)] | None
     device: Device
     gpus: PositiveInt
     precision: Literal["auto", "fp32"]
     weights: str | None
+
+    @property
+    def plan(self) -> Plan:
+        """The run's length as `steps` gives it. It is empty if that is null."""
+        return [(0, self.steps)] if isinstance(self.steps, int) else list(self.steps or [])
+
+    @model_validator(mode="after")
+    def _require_a_plan_in_order(self) -> Self:
+        steps = [start for start, _ in self.plan[1:]] + [end for _, end in self.plan[-1:]]
+        ends_too_soon = (end < step for (_, end), step in zip(self.plan, steps, strict=True))
+        if steps != sorted(steps) or any(ends_too_soon) or min(steps, default=1) < 1:
+            raise ValueError("give train.steps a number, or the list that a timed run printed")
+        return self

@@ -1,35 +1,37 @@
 """Random training crops. Every method's batches, and the contact sheet, are drawn here."""
 
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from weftscan.data.augment import light
+from weftscan.data.augment.cache import SampleCache
 from weftscan.data.augment.direction import directed_classes
 from weftscan.data.augment.geometry import View, look, rescale
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, Record, Sample
 from weftscan.imaging.arrays import Floats
 
-CACHE_BYTES = 512 << 20  # of decoded images; a larger set is decoded again as needed
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect
 FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
 UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp
 UNWARPED_SHARE = 0.25
 
 
-class Spot(NamedTuple):
-    """A false alarm."""
+class FalseAlarmSpot(NamedTuple):
+    """Where a half-trained network raised a false alarm."""
 
-    image: int  # among the training split's
+    image: int  # among `Crops.records`
     x: float
     y: float
     score: float
 
 
 class Crops:
+    """Draws crops of the training images whose defects are all marked."""
+
     def __init__(
         self,
         dataset: Dataset,
@@ -38,15 +40,20 @@ class Crops:
         scale: float,
         side: int,
         warps: bool = False,
+        outlines_only: bool = False,
     ) -> None:
         self._settings = settings
         self._scale = scale
         self._side = side
         self._warps = warps
-        originals = dataset.split("train")
-        self._originals = len(originals)
-        self._sources = [(dataset, r) for r in originals] + [(pasted, r) for r in pasted.records]
-        self._directed = directed_classes(originals)
+
+        def usable(record: Record) -> bool:
+            return record.is_outlined if outlines_only else record.is_located
+
+        self.records = list(filter(usable, dataset.split("train")))
+        self._sources = [(dataset, record) for record in self.records]
+        self._sources += [(pasted, record) for record in filter(usable, pasted.records)]
+        self._directed = directed_classes(self.records)
         self._defects = defaultdict(list)
         for index, (_, record) in enumerate(self._sources):
             for number, label in enumerate(record.labels.tolist()):
@@ -54,9 +61,8 @@ class Crops:
         # The square root lifts rare classes without drowning the common ones.
         weights = np.sqrt([len(defects) for defects in self._defects.values()])
         self._class_odds = weights / weights.sum()
-        self._cache: OrderedDict[int, Sample] = OrderedDict()
-        self._cached_bytes = 0
-        self.false_alarms: list[Spot] = []
+        self._samples = SampleCache(self._load)
+        self.false_alarms: list[FalseAlarmSpot] = []
 
     def draw(self, rng: np.random.Generator) -> Sample:
         settings = self._settings
@@ -73,7 +79,7 @@ class Crops:
         zoom = 1.0 if sharp else self._settings.zoom ** rng.uniform(-1, 1)
         span = self._side / zoom
         index, centre = self._pick_place(span, rng)
-        sample = self._load(index)
+        sample = self._samples[index]
         # Stay inside the image or, if the view is the larger, keep the image inside the view.
         limits = np.sort(
             [np.full(2, span / 2), np.subtract(sample.pixels.shape[1::-1], span / 2)], 0
@@ -97,15 +103,15 @@ class Crops:
         if aim < DEFECT_SHARE and self._defects:
             defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
             index, number = defects[rng.integers(len(defects))]
-            return index, _aim_at(self._load(index), number, span, rng)
+            return index, _aim_at(self._samples[index], number, span, rng)
         # A handful of false alarms would be learnt by heart, so they get fewer crops.
         if 1 - aim < min(FALSE_ALARM_SHARE, len(self.false_alarms) / 200):
             pair = (self.false_alarms[i] for i in rng.integers(len(self.false_alarms), size=2))
             spot = max(pair, key=lambda spot: spot.score)
             centre = np.array([spot.x, spot.y]) * self._scale
             return spot.image, centre + rng.uniform(-0.4, 0.4, 2) * span
-        index = int(rng.integers(self._originals))
-        return index, rng.random(2) * self._load(index).pixels.shape[1::-1]
+        index = int(rng.integers(len(self.records)))
+        return index, rng.random(2) * self._samples[index].pixels.shape[1::-1]
 
     def _may_turn(self, record: Record) -> bool:
         if self._settings.turn != "auto":
@@ -115,13 +121,8 @@ class Crops:
         return self._directed.isdisjoint(classes)
 
     def _load(self, index: int) -> Sample:
-        if index not in self._cache:
-            source, record = self._sources[index]
-            self._cache[index] = rescale(source.sample(record), self._scale)
-            self._cached_bytes += _bytes_of(self._cache[index])
-            while self._cached_bytes > CACHE_BYTES and len(self._cache) > 1:
-                self._cached_bytes -= _bytes_of(self._cache.popitem(last=False)[1])
-        return self._cache[index]
+        source, record = self._sources[index]
+        return rescale(source.sample(record), self._scale)
 
 
 def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) -> Floats:
@@ -129,7 +130,3 @@ def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) 
     box = sample.boxes[number].astype(float)
     size = box[2:] - box[:2]
     return np.asarray(box[:2] + size / 2 + rng.uniform(-0.5, 0.5, 2) * np.abs(span - size))
-
-
-def _bytes_of(sample: Sample) -> int:
-    return sample.pixels.nbytes + (0 if sample.mask is None else sample.mask.nbytes)

@@ -106,7 +106,7 @@ def _with_visible_boxes(
 def _move_mask(
     mask: Mask | None, move: Callable[[Pixels], Pixels], shape: tuple[int, ...], enough: float
 ) -> Mask | None:
-    """Moves each class's coverage, since taking the nearest pixel would break thin lines."""
+    """Move each class's coverage, since taking the nearest pixel would break thin lines."""
     if mask is None:
         return None
     moved = np.zeros(shape, np.uint8)
@@ -117,7 +117,7 @@ def _move_mask(
 
 
 def _tighten(box: Boxes, marked: Mask) -> Boxes:
-    """A slanted defect fills only part of its cut box."""
+    """Shrink a cut box to its defect's pixels, as a slanted defect fills only part of it."""
     rows, columns = box_ops.window(box)
     x, y, width, height = cv2.boundingRect(marked[rows, columns].astype(np.uint8))
     left, top = columns.start + x, rows.start + y

@@ -21,8 +21,9 @@ def add_noise(sample: Sample, deviation: float, rng: np.random.Generator) -> Sam
 
 
 def mix(first: Sample, second: Sample) -> Sample:
-    """Mixup in equal parts, so that the defects of both stay visible enough to be labels."""
+    """Blend two crops in equal parts (mixup), so that the defects of both stay visible."""
     pixels = np.atleast_3d(cv2.addWeighted(first.pixels, 0.5, second.pixels, 0.5, 0))
-    mask = None if first.mask is None else np.maximum(first.mask, second.filled_mask())
+    outlined = first.mask is not None and second.mask is not None
+    mask = np.maximum(first.filled_mask(), second.filled_mask()) if outlined else None
     boxes = np.concatenate([first.boxes, second.boxes])
     return Sample(pixels, boxes, np.concatenate([first.labels, second.labels]), mask)

@@ -20,7 +20,7 @@ def paste_rare_defects(
     dataset: Dataset, settings: PasteSettings, rng: np.random.Generator
 ) -> Iterator[Sample]:
     """New training images, each a piece of one image with a defect from another."""
-    records = dataset.split("train")
+    records = [record for record in dataset.split("train") if record.is_located]
     counts = class_counts(records)
     wanted = round(settings.rare_below * max(counts.values(), default=0))
     for label, count in sorted(counts.items()):
@@ -63,7 +63,7 @@ def paste(
     opacity = (1 - distance / FEATHER).clip(0, 1)[..., None]
     pixels = host.pixels.copy()
     pixels[place] = (ground + opacity * (defect - ground)).round().clip(0, 255)
-    mask = None if host.mask is None else host.mask.copy()
+    mask = None if host.mask is None or patch.mask is None else host.mask.copy()
     if mask is not None:
         mask[place] = patch.mask
     target = _box_of(*place)[0]
@@ -89,5 +89,5 @@ def _box_of(rows: slice, columns: slice) -> Floats:
 
 
 def _look(pixels: Pixels, where: np.ndarray) -> Floats:
-    """Colour and contrast, with contrast counting more: colour is matched afterwards."""
+    """Measure colour and contrast, with contrast counting more: colour is matched afterwards."""
     return np.hstack([pixels[where].mean(0), 4 * pixels[where].std(0)])

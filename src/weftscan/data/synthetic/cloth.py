@@ -37,23 +37,23 @@ class Fabric:
     @staticmethod
     def random(rng: np.random.Generator) -> "Fabric":
         """Any fabric from a fine sheeting to a coarse print, under any camera."""
-        pitch, contrast = log_uniform(rng, 2, 11), log_uniform(rng, 0.015, 0.25)
+        pitch, contrast = log_uniform(rng, 1.7, 10), 0.012 + 0.36 * rng.random() ** 1.6
         ground = rng.uniform(55, 190) * rng.uniform(0.8, 1.2, 3)
         accent = ground * log_uniform(rng, 0.45, 1.3) * rng.uniform(0.85, 1.15, 3)
         return Fabric(
             pitch=(pitch, pitch * log_uniform(rng, 0.6, 1.6)),
             repeat=int(rng.choice([2, 2, 3, 4, 5])),
             skew=rng.normal(0, 0.015) if rng.random() < 0.65 else rng.uniform(-1.5, 1.5),
-            wobble=log_uniform(rng, 0.1, 1.2),
+            wobble=log_uniform(rng, 0.05, 1.0),
             relief=contrast * log_uniform(rng, 0.3, 1.6),
-            unevenness=contrast * log_uniform(rng, 0.04, 0.6),
-            streaks=contrast * log_uniform(rng, 0.08, 0.8),
+            unevenness=contrast * log_uniform(rng, 0.02, 0.5),
+            streaks=contrast * log_uniform(rng, 0.05, 0.7),
             fuzz=contrast * log_uniform(rng, 0.1, 0.8),
             ground=tuple(ground),
             accent=tuple(accent),
             pattern=get_args(Pattern)[rng.choice(len(PATTERN_ODDS), p=PATTERN_ODDS)],
             pattern_size=log_uniform(rng, 12, 100),
-            softness=log_uniform(rng, 0.4, 1.0),
+            softness=log_uniform(rng, 0.25, 0.9),
             grain=log_uniform(rng, 0.4, 3),
         )
 

@@ -40,7 +40,7 @@ def contrast_for(cloth: Floats, coverage: Floats, deviations: float) -> float:
     x, y, width, height = cv2.boundingRect((coverage > 0.05).view(np.uint8))
     shape = coverage[y : y + min(height, FILTER_SIDE), x : x + min(width, FILTER_SIDE)]
     passed = np.abs(scipy.fft.rfft2(shape / (shape.sum() + 1e-6), grey.shape)) ** 2
-    # What repeats hides a defect far less than what is random, so the spectrum's peaks count little.
+    # What repeats hides a defect far less than what is random, so spectral peaks count little.
     random = np.minimum(power, PEAK_HEIGHT * cv2.medianBlur(power, 5))
     variance = 2 * (passed * (random + PEAK_SHARE * power)).sum() / grey.size**2
     by_itself = np.sqrt(variance) + LEAST_VARIATION

@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from weftscan.inference.bundle import Preprocessing
+
+if TYPE_CHECKING:
+    from weftscan.data.dataset import Dataset
 
 Weights = Mapping[str, Path]  # pretrained, by timm name; empty when a bundle's will be loaded
 
@@ -18,7 +21,8 @@ class Batch(NamedTuple):
     tiles: Tensor  # uint8 (batch, height, width, channels)
     boxes: Tensor  # (batch, most defects, 4)
     labels: Tensor  # (batch, most defects); -1 pads crops with fewer
-    masks: Tensor  # uint8 (batch, height, width), class + 1; filled boxes if the data has no masks
+    masks: Tensor  # uint8 (batch, height, width), class + 1; filled boxes without an outline
+    outlined: Tensor  # (batch,): whether a crop's mask was drawn
 
     def defects(self) -> list[tuple[Tensor, Tensor]]:
         """Each crop's boxes and labels, without the padding."""
@@ -37,7 +41,8 @@ class Network(nn.Module, ABC):
         """The graph that is exported, with its normalisation and decoding.
 
         From a uint8 tile (1, height, width, channels) to candidates' boxes (1, n, 4), scores (1, n)
-        and labels (1, n), and perhaps mask chances (1, height, width).
+        and labels (1, n), then perhaps mask chances (1, height, width), and perhaps features
+        (1, height / 16, width / 16, depth).
         """
 
     @abstractmethod
@@ -45,9 +50,40 @@ class Network(nn.Module, ABC):
         """Named, weighted terms. The loop minimises their sum."""
 
     def weights(self, pretrained: bool) -> list[nn.Parameter]:
-        """Pretrained weights learn at a lower rate than new ones."""
+        """The pretrained weights or the new ones, which learn at different rates."""
         named = self.named_parameters()
         return [weight for name, weight in named if name.startswith("backbone.") == pretrained]
+
+
+class Objective(nn.Module):
+    """What a run minimises: by default, the network's own losses on labelled crops."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: Batch | None, step: int) -> dict[str, Tensor]:
+        """Named, weighted terms. `batch` is None if the data has no boxes."""
+        assert batch is not None
+        return self.network.losses(batch)
+
+
+class TrainingContext(NamedTuple):
+    """What an objective may be built from."""
+
+    dataset: "Dataset"
+    weights: Weights
+    device: str
+    precision: torch.dtype
+    seed: int
+
+
+class DataSize(NamedTuple):
+    """How much there is to train on."""
+
+    defects: int
+    images: int  # for each process
+    styles: int
 
 
 @dataclass(frozen=True)
@@ -56,10 +92,12 @@ class Recipe:
 
     build: Callable[[Weights], Network]
     optimizer: Callable[[Network], torch.optim.Optimizer]  # at its peak rates
-    default_steps: Callable[[int, int], int]  # given the numbers of training defects and images
+    default_steps: Callable[[DataSize], int]
     crop: int
     batch_size: int
     mining_share: float  # pixels in each search for false alarms, over all that a run trains on
     preprocessing: Preprocessing
     try_int8: bool = False
     warps: bool = False  # whether its crops are also stretched and tilted
+    outlines_only: bool = False  # whether it passes over images whose defects have only boxes
+    objective: Callable[[Any, TrainingContext], Objective] = lambda network, _: Objective(network)

@@ -7,7 +7,7 @@ from functools import partial
 import torch
 
 from weftscan.inference.bundle import Preprocessing, Task
-from weftscan.methods.common.interface import Network, Recipe, Weights
+from weftscan.methods.common.interface import DataSize, Network, Recipe, Weights
 from weftscan.methods.common.light import Normalise, even_light, standardise
 from weftscan.methods.common.settings import PublishedSettings
 
@@ -15,11 +15,10 @@ OVERLAP_SHARE = 8  # tiles overlap by an eighth
 
 
 def crop_side(settings: PublishedSettings, task: Task) -> int:
-    """Three times the usual defect shows most defects whole, with cloth to compare them with."""
+    """The side of the training crops: as it is set, or else by the defects' sizes."""
     if settings.crop != "auto":
         return settings.crop
-    wanted = 3 * task.priors.median_length * task.priors.scale
-    return min(max(64 * math.ceil(wanted / 64), 128), 256)
+    return task.priors.crop_side(task.priors.scale, multiple=64)
 
 
 def normaliser(settings: PublishedSettings) -> Normalise:
@@ -36,16 +35,17 @@ def published_recipe(
     mining_share: float = 0.03,
     gives_mask: bool = False,
 ) -> Recipe:
-    """Tiles have one size, as these graphs hold it in their anchors, windows or attention masks.
+    """Make a published method's recipe.
 
+    Tiles have one size, as these graphs hold it in their anchors, windows or attention masks.
     Unless `epochs` is set, a run has `pace` steps for each square root of the training defects.
     """
     crop = crop_side(settings, task)
 
-    def default_steps(defects: int, images: int) -> int:
+    def default_steps(size: DataSize) -> int:
         if settings.epochs:
-            return math.ceil(settings.epochs * images / settings.batch_size)
-        return round(pace * math.sqrt(defects))
+            return math.ceil(settings.epochs * size.images / settings.batch_size)
+        return round(pace * math.sqrt(size.defects))
 
     return Recipe(
         build=build,

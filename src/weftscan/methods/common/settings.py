@@ -18,6 +18,11 @@ class MethodSettings(Section):
     def backbones(self) -> list[str]:
         """The timm names of the pretrained weights that it starts from."""
 
+    @property
+    def needs_boxes(self) -> bool:
+        """Whether it can learn only from boxed or outlined defects."""
+        return True
+
 
 class PublishedSettings(MethodSettings):
     crop: Literal["auto"] | Annotated[int, Field(ge=96, multiple_of=16)]

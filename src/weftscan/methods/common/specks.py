@@ -5,14 +5,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 
-def speck_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
-    """Dice for each defective crop, and the peak that would decide each crop's verdict."""
+def speck_losses(logits: Tensor, truth: Tensor, outlined: Tensor) -> dict[str, Tensor]:
+    """Dice for each outlined defective crop, and the peak that would decide each crop's verdict."""
     logits, truth = logits.flatten(1), truth.flatten(1)
     chances, marked = logits.sigmoid(), truth.sum(1)
     dice = 2 * (chances * truth).sum(1) / (chances.sum(1) + marked + 1)
     defective = marked > 0
     peaks = logits.masked_fill(defective[:, None] & ~truth, -torch.inf).amax(1)
+    counted = defective & outlined
     return {
-        "dice": 2 * ((1 - dice) * defective).sum() / defective.sum().clamp(min=1),
+        "dice": 2 * ((1 - dice) * counted).sum() / counted.sum().clamp(min=1),
         "peak": F.binary_cross_entropy_with_logits(peaks, defective.float()),
     }

@@ -61,6 +61,8 @@ def detection_losses(
     return {"class": entropy.sum() / total, "box": box / total}
 
 
-def mask_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
-    entropy = F.binary_cross_entropy_with_logits(logits, truth.float())
-    return {"mask": 10 * entropy, **speck_losses(logits, truth)}
+def mask_losses(logits: Tensor, truth: Tensor, outlined: Tensor) -> dict[str, Tensor]:
+    """A box without an outline says that its defect is somewhere inside, and nowhere outside."""
+    known = outlined[:, None, None] | ~truth
+    entropy = F.binary_cross_entropy_with_logits(logits, truth.float(), known.float())
+    return {"mask": 10 * entropy, **speck_losses(logits, truth, outlined)}

@@ -1,6 +1,5 @@
 """weftnet's network. docs/weftnet.md gives the reasons for its shape."""
 
-import math
 from typing import NamedTuple
 
 import torch
@@ -9,14 +8,12 @@ from torch import Tensor, nn
 
 from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.layers import conv
-from weftscan.methods.common.light import even_light, local_mean
+from weftscan.methods.common.light import even_light
 from weftscan.methods.weftnet import loss
+from weftscan.methods.weftnet.heads import PRIOR_LOGIT, ClothContext, FeatureHead, MaskHead, double
 from weftscan.methods.weftnet.loss import MARGIN, STRIDE
 
-CONTEXT_CELLS = 15  # at stride 16. Fixed, so that results don't depend on the size of a tile.
-MASK_WIDTH = 16
 MASK_LEAD = 5.0  # logits; unbounded, a sure mask would lift every stray box beside a defect
-PRIOR_LOGIT = -math.log(200)  # nearly every cell is good cloth
 
 
 class Maps(NamedTuple):
@@ -26,67 +23,41 @@ class Maps(NamedTuple):
     mask_logits: Tensor | None  # (batch, 4 x 4 pixels, height / 4, width / 4)
 
 
-def double(features: Tensor) -> Tensor:
-    return F.interpolate(features, scale_factor=2.0)
-
-
-class ClothContext(nn.Module):
-    """How a cell, its row and its column differ from the cloth around them.
-
-    Cloth is its own template, and woven faults run along warp or weft.
-    """
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.mix = conv(3 * width, width)
-
-    def forward(self, cells: Tensor) -> Tensor:
-        row = local_mean(cells, 1, CONTEXT_CELLS)
-        column = local_mean(cells, CONTEXT_CELLS, 1)
-        surround = local_mean(row, CONTEXT_CELLS, 1)
-        differences = torch.cat([cells - surround, row - surround, column - surround], dim=1)
-        mixed: Tensor = cells + self.mix(differences)
-        return mixed
-
-
-class MaskHead(nn.Module):
-    """Stride 8 says where a defect is, stride 4 draws its edge, and a shuffle gives each pixel."""
-
-    def __init__(self, fine_width: int, width: int) -> None:
-        super().__init__()
-        self.coarse = conv(width, MASK_WIDTH)
-        self.fine = conv(fine_width, MASK_WIDTH)
-        self.blend = conv(MASK_WIDTH, MASK_WIDTH, 3)
-        self.pixels = nn.Conv2d(MASK_WIDTH, 4 * 4, 1)
-        self.pixels.bias = nn.Parameter(torch.full((4 * 4,), PRIOR_LOGIT))
-
-    def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
-        blended = self.blend(self.fine(fine) + double(self.coarse(coarse)))
-        logits: Tensor = self.pixels(blended)
-        return logits.float()
-
-
 class Weftnet(Network):
+    """One backbone with two senses: the classes that it was taught, and features of the cloth."""
+
     tiles_at_once = 4
 
     def __init__(
-        self, backbone: nn.Module, widths: list[int], width: int, classes: int, masks: bool
+        self,
+        backbone: nn.Module,
+        widths: list[int],
+        width: int,
+        classes: int,
+        masks: bool,
+        features: bool,
     ) -> None:
-        """`backbone` gives features of these `widths` at strides 4, 8, 16 and 32."""
+        """`backbone` gives levels of these `widths` at strides 4, 8, 16 and, for `classes`, 32."""
         super().__init__()
         self.backbone = backbone
-        self.side8, self.side16, self.side32 = (conv(inputs, width) for inputs in widths[1:])
-        self.blend32 = conv(width, width, 3)
-        self.context = ClothContext(width)
-        self.blend16 = conv(width, width, 3)
-        self.blend8 = conv(width, width, 3)
-        self.head = nn.Conv2d(width, classes + 4, 1)
-        nn.init.normal_(self.head.weight, std=0.01)
-        self.head.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT] * classes + [1.0] * 4))
+        self.has_classes = classes > 0
+        if self.has_classes:
+            self.side8, self.side16, self.side32 = (conv(inputs, width) for inputs in widths[1:])
+            self.blend32 = conv(width, width, 3)
+            self.context = ClothContext(width)
+            self.blend16 = conv(width, width, 3)
+            self.blend8 = conv(width, width, 3)
+            self.head = nn.Conv2d(width, classes + 4, 1)
+            nn.init.normal_(self.head.weight, std=0.01)
+            self.head.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT] * classes + [1.0] * 4))
         self.mask_head = MaskHead(widths[0], width) if masks else None
+        self.feature_head = FeatureHead(widths[1], widths[2]) if features else None
 
-    def maps(self, tiles: Tensor) -> Maps:
-        at4, at8, at16, at32 = self.backbone(even_light(tiles))
+    def levels(self, tiles: Tensor) -> list[Tensor]:
+        return list(self.backbone(even_light(tiles)))
+
+    def maps(self, levels: list[Tensor]) -> Maps:
+        at4, at8, at16, at32 = levels
         top = self.blend32(self.side32(at32))
         middle = self.blend16(self.context(self.side16(at16) + double(top)))
         cells = self.blend8(self.side8(at8) + double(middle))
@@ -98,7 +69,28 @@ class Weftnet(Network):
         return Maps(raw[..., :-4], boxes, centres, mask_logits)
 
     def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
-        maps = self.maps(tiles)
+        levels = self.levels(tiles)
+        if self.feature_head is None:
+            return self._detect(levels)
+        features = self.feature_head(levels)
+        if self.has_classes:
+            return *self._detect(levels), features
+        nothing = 0 * features[:, 0, :1]  # one empty candidate, as every graph gives some
+        return nothing[..., :4], nothing[..., 0], nothing[..., 0].long(), features
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        return self.label_losses(self.levels(batch.tiles), batch)
+
+    def label_losses(self, levels: list[Tensor], batch: Batch) -> dict[str, Tensor]:
+        maps = self.maps(levels)
+        outlines = "masks" if self.mask_head else "boxes"
+        terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch, outlines)
+        if maps.mask_logits is not None:
+            terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0, batch.outlined)
+        return terms
+
+    def _detect(self, levels: list[Tensor]) -> tuple[Tensor, ...]:
+        maps = self.maps(levels)
         best, labels = maps.logits.max(dim=-1)
         middle = (maps.boxes[..., :2] + maps.boxes[..., 2:]) / 2
         half = (maps.boxes[..., 2:] - middle - MARGIN).clamp(min=0.5)
@@ -109,14 +101,6 @@ class Weftnet(Network):
         peaks = F.max_pool2d(maps.mask_logits, STRIDE // 4).amax(1, keepdim=True)
         peaks = torch.minimum(F.max_pool2d(peaks, 3, 1, 1).flatten(1), best + MASK_LEAD)
         return boxes, ((best + peaks) / 2).sigmoid(), labels, _spread(maps.mask_logits.sigmoid())
-
-    def losses(self, batch: Batch) -> dict[str, Tensor]:
-        maps = self.maps(batch.tiles)
-        outlines = "masks" if self.mask_head else "boxes"
-        terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch, outlines)
-        if maps.mask_logits is not None:
-            terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0)
-        return terms
 
 
 def _spread(blocks: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """How weftnet is sized and trained for a task."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,59 +8,91 @@ import torch
 from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import nn
 
+from weftscan.data.augment.lessons import LessonCrops
 from weftscan.inference.bundle import Preprocessing, Task
 from weftscan.methods.common.backbones import feature_backbone, freeze_wide_filters
-from weftscan.methods.common.interface import Network, Recipe, Weights
+from weftscan.methods.common.interface import DataSize, Network, Recipe, TrainingContext, Weights
+from weftscan.methods.weftnet.distillation import Distillation, Lessons
 from weftscan.methods.weftnet.muon import MuonWithAdamW, is_matrix
 from weftscan.methods.weftnet.network import Weftnet
 from weftscan.methods.weftnet.settings import WeftnetSettings
+from weftscan.methods.weftnet.teacher import Teacher
 
 STRIDES = (4, 8, 16, 32)
 BATCH_PIXELS = 480_000  # smaller batches learn less in the same time
+LESSON_SIDE = 192  # on smaller crops the teacher loses its lead
+LESSON_SHARE = 0.3  # of a batch's size, in lessons beside the labelled crops
+LESSON_STEPS = (1000, 2600)  # with no boxes: for one style, and at most
 MUON_RATES = {True: 10, False: 5}  # over AdamW's, for pretrained and for new layers
 
 
 def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
     priors = task.priors
-    # Boxes need fewer pixels than outlines do.
-    scale = priors.scale if task.has_masks else priors.coarse_scale or priors.scale
-    # It shows most defects whole, with cloth to compare them with.
-    crop = min(max(32 * round(3.5 * priors.median_length * scale / 32), 128), 256)
-    return Recipe(
+    scale = priors.scale if task.has_masks else priors.coarse_scale  # boxes need fewer pixels
+    crop = priors.crop_side(scale, multiple=32) if priors.has_boxes else LESSON_SIDE
+    batch_size = round(BATCH_PIXELS / crop**2)
+    taught = Recipe(
         build=partial(_build, settings, task),
-        optimizer=partial(_optimizer, settings),
-        default_steps=lambda defects, _: round(100 * defects**0.5),
+        optimizer=partial(_optimizer, settings, priors.has_boxes),
+        default_steps=partial(_default_steps, priors.has_boxes),
         crop=crop,
-        batch_size=round(BATCH_PIXELS / crop**2),
+        batch_size=batch_size,
         mining_share=0.06,
         preprocessing=Preprocessing(
             scale=scale,
             tile=1536,  # overlap is then under a tenth of the work, on a roll too
             multiple=32,
-            overlap=64,
+            overlap=96 if settings.teacher else 64,  # features are off for 2 cells from an edge
             reach=crop,
             gives_mask=task.has_masks,
+            gives_features=settings.teacher is not None,
         ),
         try_int8=settings.int8,
         warps=scale < 1 and not task.has_masks,  # shrinking has blurred the weave already
     )
+    if settings.teacher is None:
+        return taught
+    lessons = round(LESSON_SHARE * batch_size) if priors.has_boxes else batch_size
+    return replace(taught, objective=partial(_distil, settings.teacher, scale, crop, lessons))
+
+
+def _default_steps(has_boxes: bool, size: DataSize) -> int:
+    least, most = LESSON_STEPS
+    for_lessons = min(round(least * size.styles**0.5), most)
+    return max(round(100 * size.defects**0.5), least) if has_boxes else for_lessons
 
 
 def _build(settings: WeftnetSettings, task: Task, weights: Weights) -> Weftnet:
-    backbone, widths = feature_backbone(settings.backbone, STRIDES, task.channels, weights)
-    if isinstance(backbone, MobileNetV3Features):  # its last stage only widens for a classifier
-        widening: Any = backbone.blocks[-1]
-        widths[-1], backbone.blocks[-1] = widening[0].conv.in_channels, nn.Identity()
+    classes = len(task.classes) if task.priors.has_boxes else 0
+    strides = STRIDES if classes else STRIDES[:-1]
+    backbone, widths = feature_backbone(settings.backbone, strides, task.channels, weights)
+    if isinstance(backbone, MobileNetV3Features):
+        blocks: Any = backbone.blocks
+        if classes:  # its last stage only widens for a classifier
+            widths[-1], blocks[-1] = blocks[-1][0].conv.in_channels, nn.Identity()
+        else:  # it would run the stages that nothing reads
+            backbone.blocks = blocks[: backbone.feature_info.get("stage")[-1]]
     freeze_wide_filters(backbone)
-    return Weftnet(backbone, widths, settings.width, len(task.classes), task.has_masks)
+    features = settings.teacher is not None
+    return Weftnet(backbone, widths, settings.width, classes, task.has_masks, features)
 
 
-def _optimizer(settings: WeftnetSettings, network: Network) -> torch.optim.Optimizer:
+def _distil(
+    teacher_name: str, scale: float, crop: int, count: int, network: Weftnet, run: TrainingContext
+) -> Distillation:
+    side = max(crop, LESSON_SIDE)
+    teacher = Teacher(teacher_name, side, run.weights).to(run.device, run.precision)
+    lessons = Lessons(LessonCrops(run.dataset, scale, side), teacher, run.seed)
+    return Distillation(network, lessons, count, crop)
+
+
+def _optimizer(
+    settings: WeftnetSettings, has_boxes: bool, network: Network
+) -> torch.optim.Optimizer:
     groups: list[dict[str, Any]] = []
-    for pretrained, rate in (
-        (True, settings.backbone_learning_rate),
-        (False, settings.learning_rate),
-    ):
+    # Lessons never run out, so alone they can't overfit the backbone, and it may move faster.
+    backbone_rate = settings.backbone_learning_rate * (1 if has_boxes else 3)
+    for pretrained, rate in ((True, backbone_rate), (False, settings.learning_rate)):
         weights = network.weights(pretrained)
         others = [weight for weight in weights if not is_matrix(weight)]
         groups += [

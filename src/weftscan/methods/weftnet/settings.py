@@ -1,3 +1,5 @@
+"""weftnet's section of params.yaml."""
+
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
@@ -11,7 +13,12 @@ class WeftnetSettings(MethodSettings):
     learning_rate: PositiveFloat
     backbone_learning_rate: NonNegativeFloat
     weight_decay: NonNegativeFloat
-    int8: bool = False  # a bundle that doesn't say has no such graph
+    int8: bool
+    teacher: str | None = None  # a bundle of version 1 names none, and has no feature head
 
     def backbones(self) -> list[str]:
-        return [self.backbone]
+        return [self.backbone, self.teacher] if self.teacher else [self.backbone]
+
+    @property
+    def needs_boxes(self) -> bool:
+        return self.teacher is None

@@ -23,5 +23,7 @@ def wnet_losses(
     *sides, fused = (measure(output, truth) for output in outputs)
     terms = {"sides": sum(sides[1:], sides[0]), "fused": fused}
     if dice:
-        terms |= {name: dice * term for name, term in speck_losses(outputs[-1], truth > 0).items()}
+        every_crop = truth.new_ones(len(truth)).bool()  # filled boxes stand in for outlines
+        specks = speck_losses(outputs[-1], truth > 0, every_crop)
+        terms |= {name: dice * term for name, term in specks.items()}
     return terms

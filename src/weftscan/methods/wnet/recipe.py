@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 from weftscan.inference.bundle import Task
@@ -15,9 +16,10 @@ SMALLEST_TILE = 256
 def recipe(settings: WNetSettings, task: Task) -> Recipe:
     tile = max(SMALLEST_TILE, crop_side(settings, task))
     build = partial(_build, settings, task)
-    return published_recipe(
+    shared = published_recipe(
         settings, task, build, tile=tile, pace=40, mining_share=0.06, gives_mask=True
     )
+    return replace(shared, outlines_only=task.has_masks)
 
 
 def _build(settings: WNetSettings, task: Task, weights: Weights) -> WNet:

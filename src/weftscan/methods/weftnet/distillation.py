@@ -1,0 +1,116 @@
+"""weftnet's objective: the teacher's view of unlabelled crops, and the labels if there are any."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from weftscan.data.augment.lessons import LessonCrops
+from weftscan.methods.common.interface import Batch, Objective
+from weftscan.methods.common.light import CELL
+from weftscan.methods.weftnet.heads import DIRECTIONS
+from weftscan.methods.weftnet.network import Weftnet
+from weftscan.methods.weftnet.teacher import Projection, Teacher
+
+GROUP = 16  # lessons go through the teacher together
+FIRST_GROUPS = 20  # these choose the projection
+RECENT_GROUPS = 64  # a step draws from so many
+REPEATS = 5  # how often a lesson is used, on average: the teacher is the dearer part
+WEIGHTS = {"teacher": 1.0, "distance": 10.0, "drawn": 3.0}
+DRAWN_LOGIT = -4.0  # nearly every cell is good cloth
+
+
+class Lesson(NamedTuple):
+    """A crop and what to answer for each of its cells. With a first axis, several."""
+
+    pixels: Tensor  # uint8 (side, side, channels)
+    targets: Tensor  # (rows, columns, depth), from the teacher
+    on_defect: Tensor  # (rows, columns)
+    on_cloth: Tensor  # the cells beside a defect are neither
+
+
+class Lessons:
+    """An endless series of lessons, made as a run needs them. Each depends on its number alone."""
+
+    def __init__(self, crops: LessonCrops, teacher: Teacher, seed: int) -> None:
+        self._crops, self._teacher, self._seed = crops, teacher, seed
+        first = [self._ask_teacher(number) for number in range(FIRST_GROUPS)]
+        self._projection = Projection(
+            torch.cat([group.targets[group.on_cloth] for group in first]),
+            torch.cat([group.targets[group.on_defect] for group in first]),
+            DIRECTIONS,
+        )
+        self._groups = dict(enumerate(map(self._project, first)))
+
+    def draw(self, count: int, step: int) -> Lesson:
+        """Draw `count` of the lessons that are recent at this step, by torch's generator."""
+        end = FIRST_GROUPS + step * count // (REPEATS * GROUP)
+        recent = range(max(0, end - RECENT_GROUPS), end)
+        self._groups = {
+            number: self._groups.get(number) or self._project(self._ask_teacher(number))
+            for number in recent
+        }
+        chosen = torch.randint(recent.start * GROUP, recent.stop * GROUP, (count,)).tolist()
+        lessons = ([part[n % GROUP] for part in self._groups[n // GROUP]] for n in chosen)
+        return Lesson(*map(torch.stack, zip(*lessons, strict=True)))
+
+    def _ask_teacher(self, group: int) -> Lesson:
+        rng = np.random.default_rng([self._seed, group, 2])
+        crops = zip(*(self._crops.draw(rng) for _ in range(GROUP)), strict=True)
+        device = next(self._teacher.parameters()).device
+        pixels, defects, is_complete = (torch.from_numpy(np.stack(c)).to(device) for c in crops)
+        on_defect = F.max_pool2d(defects.float(), CELL)
+        on_cloth = (F.max_pool2d(on_defect, 3, 1, 1) == 0) & is_complete[:, None, None]
+        return Lesson(pixels, self._teacher(pixels), on_defect > 0, on_cloth)
+
+    def _project(self, group: Lesson) -> Lesson:
+        return group._replace(targets=self._projection(group.targets))
+
+
+class Distillation(Objective):
+    """Lessons and labelled crops pass the backbone together, so batch norm sees one mixture."""
+
+    network: Weftnet
+
+    def __init__(self, network: Weftnet, lessons: Lessons, count: int, side: int) -> None:
+        """Each step takes `count` lessons, cut down to the labelled crops' `side`."""
+        super().__init__(network)
+        self._lessons, self._count, self._side = lessons, count, side
+
+    def forward(self, batch: Batch | None, step: int) -> dict[str, Tensor]:
+        with torch.autocast(next(self.parameters()).device.type, enabled=False):
+            lesson = _cut(self._lessons.draw(self._count, step), self._side)
+        network, count = self.network, self._count
+        tiles = lesson.pixels if batch is None else torch.cat([lesson.pixels, batch.tiles])
+        levels = network.levels(tiles)
+        assert network.feature_head is not None
+        terms = lesson_losses(network.feature_head([level[:count] for level in levels]), lesson)
+        if batch is not None:
+            terms |= network.label_losses([level[count:] for level in levels], batch)
+        return terms
+
+
+def lesson_losses(features: Tensor, lesson: Lesson) -> dict[str, Tensor]:
+    """The features are the teacher's directions, its distance, and the odds of a drawn defect."""
+    terms = {
+        "teacher": F.mse_loss(features[..., :DIRECTIONS], lesson.targets[..., :DIRECTIONS]),
+        "distance": F.mse_loss(features[..., DIRECTIONS], lesson.targets[..., DIRECTIONS]),
+        "drawn": F.binary_cross_entropy_with_logits(
+            features[..., -1] + DRAWN_LOGIT,
+            lesson.on_defect.float(),
+            weight=(lesson.on_defect | lesson.on_cloth).float(),
+        ),
+    }
+    return {name: WEIGHTS[name] * term for name, term in terms.items()}
+
+
+def _cut(lesson: Lesson, side: int) -> Lesson:
+    """A random square of each lesson. The teacher needs more surroundings than a small crop has."""
+    cells = side // CELL
+    top, left = torch.randint(lesson.targets.shape[1] - cells + 1, (2,)).tolist()
+    return Lesson(
+        lesson.pixels[:, top * CELL :, left * CELL :][:, :side, :side],
+        *(part[:, top : top + cells, left : left + cells] for part in lesson[1:]),
+    )
