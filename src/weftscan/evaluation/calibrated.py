@@ -1,5 +1,6 @@
 """One precision of a model: calibrated on validation, compared with another, and scored."""
 
+from weftscan.common.errors import UserError
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import has_enough_boxes
 from weftscan.evaluation.calibration import (
@@ -10,6 +11,7 @@ from weftscan.evaluation.calibration import (
 )
 from weftscan.evaluation.measures import Scorer
 from weftscan.evaluation.predictions import SplitPredictions
+from weftscan.evaluation.references import fit_references, learn_from_verdicts
 from weftscan.evaluation.results import ImageResult, real_or_drawn
 from weftscan.evaluation.scores import Measures, SplitScores
 from weftscan.evaluation.scoring import score_split
@@ -26,19 +28,40 @@ class CalibratedModel:
     """A detector with the thresholds that the validation images give it."""
 
     def __init__(self, detector: Detector, dataset: Dataset, settings: EvaluateSettings) -> None:
-        self.detector, self._dataset, self._settings = detector, dataset, settings
-        validation = SplitPredictions(detector, dataset, dataset.split("val"))
-        if has_enough_boxes(dataset):
-            score, rule = calibrate_score(validation.results, settings.false_alarm_budget)
-        else:
-            score, rule = EVEN_ODDS, "even odds, as no boxes were taught"
-        self.thresholds = Thresholds(
-            score=score,
-            rule=rule,
-            mask=calibrate_mask(validation, score),
-            evidence=gather_evidence(validation.results, dataset.info.labels),
+        self._dataset, self._settings = dataset, settings
+        has_classes, records = has_enough_boxes(dataset), dataset.split("val")
+        has_features = detector.bundle.preprocessing.gives_features
+        budget = settings.false_alarm_budget / (has_classes + has_features)  # for each sense
+        self.thresholds = Thresholds(score=EVEN_ODDS, rule="", anomaly_budget=budget)
+        rules = []
+        if has_classes:
+            validation = SplitPredictions(detector, dataset, records)
+            self.thresholds.score, rule = calibrate_score(validation.results, budget)
+            rules.append(rule)
+        self.detector = detector.with_bundle(
+            detector.bundle.model_copy(update={"thresholds": self.thresholds})
         )
+        if has_features:
+            self._fit_references(budget, keep_all_styles=has_classes)
+            validation = SplitPredictions(self.detector, dataset, records)
+            rules.append(f"each style's level for unknown defects is set to flag {100 * budget:g}%")
+        self.thresholds.rule = "; ".join(rules)
+        self.thresholds.mask = calibrate_mask(validation, self.thresholds.score)
+        self.thresholds.evidence = gather_evidence(validation.results, dataset.info.labels)
         self._validation = validation.with_pixels(self.thresholds)
+
+    def _fit_references(self, budget: float, keep_all_styles: bool) -> None:
+        bundle = self.detector.bundle
+        references = fit_references(self.detector, self._dataset, budget)
+        if not keep_all_styles:  # with neither classes nor a reference, a style can't be judged
+            if not references:
+                raise UserError(
+                    f"No good image in {self._dataset.folder} could be judged: all are too dark, "
+                    "too bright or out of focus. See its data.html."
+                )
+            bundle.styles = {name: bundle.styles[name] for name in references}
+        self.thresholds.examples = learn_from_verdicts(self.detector, self._dataset, references)
+        self.thresholds.references = references
 
     def loses_to(self, other: "CalibratedModel") -> str:
         """The measures that are lower than the other's on validation, in words; or nothing."""

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from weftscan.common.errors import UserError
 from weftscan.common.stored import Stored
 from weftscan.imaging.depth import FULL_RANGE, Levels
+from weftscan.inference.anomaly.naming import Examples
+from weftscan.inference.anomaly.reference import Reference
 from weftscan.inference.styles import Style
 from weftscan.priors.priors import Priors
 
@@ -61,6 +63,10 @@ class Thresholds(BaseModel):
     mask: float = 0.5
     rule: str  # how it was chosen, in words
     evidence: Evidence = Evidence()
+    # For a network that gives features. Like the score, they hold for one precision of it.
+    references: dict[str, Reference] = Field(default_factory=dict)  # by style
+    examples: Examples | None = None
+    anomaly_budget: float = 0.0  # the share of good images that a style's level is set to flag
 
 
 class DataSeen(BaseModel):
@@ -74,6 +80,7 @@ class Bundle(Stored):
     FILE = "bundle.json"
     MADE_BY = "evaluate"
 
+    format_version: int = 2  # 1 had no styles, and found no unknown defects
     method: str
     settings: dict[str, Any]
     task: Task

@@ -1,5 +1,6 @@
 """A bundle, ready to predict. Evaluation, the command line and the MLflow model all use this."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,16 +15,16 @@ from weftscan.common.errors import UserError
 from weftscan.common.parallel import ordered_map
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging import images
-from weftscan.imaging.arrays import Floats, Mask, Pixels
+from weftscan.imaging.arrays import Mask, Pixels
 from weftscan.imaging.depth import eight_bit
+from weftscan.inference.anomaly.detections import add_anomalies
 from weftscan.inference.bundle import UNKNOWN, Bundle
 from weftscan.inference.examination import Examination, examine
 from weftscan.inference.holes import mark_holes, with_holes
-from weftscan.inference.joining import distinct, join_tiles
-from weftscan.inference.regions import fit_to_regions
+from weftscan.inference.joining import distinct
 from weftscan.inference.result import Detections, Prediction
 from weftscan.inference.runtime import Runtime, TileResult
-from weftscan.inference.tiling import Tile, cut_tile, plan_tiles
+from weftscan.inference.scanning import Scan, scan_image
 
 Source = str | os.PathLike[str] | bytes | Pixels
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
@@ -149,10 +150,10 @@ class Detector:
         height, width = plain.shape[:2]
         examination = examination or self.examine(plain, style)
         scaled = images.shrink(plain, spec.scale)
-        heat = np.zeros(scaled.shape[:2], np.uint8) if spec.gives_mask else None
         if examination.is_all_blind:
-            return RawPrediction(height, width, Detections.none(), heat, examination)
-        found = self._search(scaled, threshold, heat)
+            blank = np.zeros(scaled.shape[:2], np.uint8) if spec.gives_mask else None
+            return RawPrediction(height, width, Detections.none(), blank, examination)
+        found, heat = self._search(scaled, examination, threshold)
         boxes = found.boxes * np.array([width / scaled.shape[1], height / scaled.shape[0]] * 2)
         found = found.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), width, height))
         found = found[examination.can_judge(found.boxes)]
@@ -161,38 +162,52 @@ class Detector:
             mark_holes(heat, scaled, box_ops.as_boxes(examination.holes) * spec.scale)
         return RawPrediction(height, width, found, heat, examination)
 
+    def scan(self, pixels: Pixels, style: str | None = None) -> Scan | None:
+        """The network's own outputs, which references are fitted to. None for a blind image."""
+        spec, plain = self.bundle.preprocessing, self._as_trained(pixels)
+        examination = self.examine(plain, style)
+        if examination.is_all_blind:
+            return None
+        return self._scan(images.shrink(plain, spec.scale), examination, self.runtime, None)
+
+    def with_bundle(self, bundle: Bundle) -> "Detector":
+        """The same running network, under other thresholds or styles."""
+        changed = copy.copy(self)
+        changed.bundle = bundle
+        return changed
+
     def _as_trained(self, pixels: Pixels) -> Pixels:
         """The pixels in 8 bits, with the channels that the network takes."""
         task = self.bundle.task
         return images.with_channels(eight_bit(pixels, task.levels), task.channels)
 
-    def _search(self, scaled: Pixels, threshold: float | None, heat: Mask | None) -> Detections:
-        """Run the network over an image at its working scale, and fill in the heat map."""
-        spec = self.bundle.preprocessing
-        height, width = scaled.shape[:2]
+    def _search(
+        self, scaled: Pixels, examination: Examination, threshold: float | None
+    ) -> tuple[Detections, Mask | None]:
+        """Both senses' detections, and the heat map, at the working scale."""
+        scan = self._scan(scaled, examination, self.runtime, threshold)
+        found = add_anomalies(scan, self.bundle, examination.style)
+        anomalies = found[~np.isin(found.scores, scan.detections.scores)]
+        if self._exact and _has_close_call(anomalies, threshold):
+            scan = self._scan(scaled, examination, self._exact(), None)
+            found = add_anomalies(scan, self.bundle, examination.style)
+        return found, scan.heat
 
-        def run(tile: Tile) -> tuple[Tile, Detections]:
-            candidates, chances, _ = self._run(cut_tile(scaled, tile, spec.multiple), threshold)
-            if heat is not None and chances is not None:
-                owned: Floats = chances[tile.rows.owned_in_tile, tile.columns.owned_in_tile]
-                heat[tile.rows.owned, tile.columns.owned] = cv2.convertScaleAbs(owned, alpha=255)
-            return tile, candidates
+    def _scan(
+        self, scaled: Pixels, examination: Examination, runtime: Runtime, threshold: float | None
+    ) -> Scan:
+        def run(tile: Pixels) -> TileResult:
+            result = _distinct_result(runtime, tile)
+            if self._exact and _has_close_call(result.candidates, threshold):
+                return _distinct_result(self._exact(), tile)
+            return result
 
-        tiles = plan_tiles(height, width, spec)
-        found = list(self._tile_pool.map(run, tiles)) if len(tiles) > 1 else [run(tiles[0])]
-        joined = join_tiles(found, height, width, spec.reach)
-        return joined if heat is None else fit_to_regions(joined, heat)
+        return scan_image(scaled, examination, self.bundle.preprocessing, run, self._tile_pool)
 
-    def _run(self, tile: Pixels, threshold: float | None) -> TileResult:
-        """Run the network on a tile, and again exactly if a score is near the threshold.
 
-        Half precision differs between machines, so it never decides a close call.
-        """
-        result = _distinct_result(self.runtime, tile)
-        scores = result.candidates.scores
-        if self._exact and threshold and (abs(scores - threshold) < CLOSE_CALL).any():
-            return _distinct_result(self._exact(), tile)
-        return result
+def _has_close_call(found: Detections, threshold: float | None) -> bool:
+    """Whether a score is near the threshold. Half precision differs by machine, so can't decide."""
+    return threshold is not None and bool((abs(found.scores - threshold) < CLOSE_CALL).any())
 
 
 def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:

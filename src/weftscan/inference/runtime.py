@@ -14,7 +14,6 @@ from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.inference.bundle import INT8_GRAPH
 from weftscan.inference.result import Detections
 
-OUTPUTS = ("boxes", "scores", "labels", "mask")  # a graph's, in order; `mask` is optional
 MOST_CACHED = 128  # compiled graphs on disk
 HELD_PIXELS, OVERHEAD_PIXELS = 8_000_000, 125_000  # for all in memory, and for each
 

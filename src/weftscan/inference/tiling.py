@@ -1,6 +1,7 @@
 """Cutting an image into overlapping tiles, so that a network's memory is bounded."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -37,15 +38,18 @@ class Tile(NamedTuple):
     columns: Span
 
 
-def plan_tiles(height: int, width: int, spec: Preprocessing) -> list[Tile]:
-    """Tiles of one size. A narrow strip gets long ones, which wastes less on overlap."""
+def plan_tiles(height: int, width: int, spec: Preprocessing, grid: int = 1) -> list[Tile]:
+    """Cover an image with tiles of one size, which start and meet at multiples of `grid`.
+
+    A narrow strip gets long ones, which wastes less on overlap.
+    """
     short = min(_round_up(min(height, width), spec.multiple), spec.tile)
     long = spec.tile**2 // short // spec.multiple * spec.multiple
     tallest, widest = (short, long) if height <= width else (long, short)
     return [
         Tile(rows, columns)
-        for rows in _spans(height, tallest, spec)
-        for columns in _spans(width, widest, spec)
+        for rows in _spans(height, tallest, spec, grid)
+        for columns in _spans(width, widest, spec, grid)
     ]
 
 
@@ -58,13 +62,14 @@ def cut_tile(pixels: Pixels, tile: Tile, multiple: int) -> Pixels:
     return np.ascontiguousarray(np.atleast_3d(piece))
 
 
-def _spans(length: int, longest: int, spec: Preprocessing) -> list[Span]:
+def _spans(length: int, longest: int, spec: Preprocessing, grid: int) -> list[Span]:
     if length <= longest:
         return [Span(0, length, 0, length)]
     count = math.ceil((length - spec.overlap) / (longest - spec.overlap))
     side = _round_up(math.ceil((length - spec.overlap) / count) + spec.overlap, spec.multiple)
-    starts = [index * (length - side) // (count - 1) for index in range(count)]
-    seams = [0, *((starts[i] + side + starts[i + 1]) // 2 for i in range(count - 1)), length]
+    starts = [index * (length - side) // (count - 1) // grid * grid for index in range(count)]
+    middles = ((first + side + second) // 2 for first, second in pairwise(starts))
+    seams = [0, *(middle // grid * grid for middle in middles), length]
     return [Span(start, start + side, seams[i], seams[i + 1]) for i, start in enumerate(starts)]
 
 

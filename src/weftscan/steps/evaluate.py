@@ -57,6 +57,7 @@ def evaluate(
         else:
             chosen, bundle.float_thresholds = int8, chosen.thresholds
     bundle.thresholds = thresholds = chosen.thresholds
+    bundle.styles = chosen.detector.bundle.styles
     photographed = [record for record in dataset.split("val") if not record.drawn]
     bundle.data.calibrated_on = sorted({record.sha256[:16] for record in photographed})
     splits, results = chosen.score(seed)

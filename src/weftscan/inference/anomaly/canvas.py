@@ -1,0 +1,48 @@
+"""Preparing an image for the search for anomalies, so that all of it looks like cloth."""
+
+import cv2
+import numpy as np
+
+from weftscan.imaging.arrays import Flags, Pixels
+from weftscan.imaging.boxes import window
+from weftscan.imaging.edges import Edges
+from weftscan.inference.anomaly.cells import CELL
+from weftscan.inference.examination import Examination
+
+BAND = 32  # rows in which an edge is taken as straight
+
+
+def as_all_cloth(pixels: Pixels, edges: Edges, multiple: int) -> Pixels:
+    """Mirror the cloth over the ground beside it, and out to sides that are a `multiple`.
+
+    Ground or padding would make the cloth near it look odd, for a hundred pixels and more.
+    """
+    below, beside = (-side % multiple for side in pixels.shape[:2])
+    if edges.shows_ground:
+        pixels = pixels.copy()
+        _mirror_over_ground(pixels.swapaxes(0, 1) if edges.sideways else pixels, edges)
+    if below or beside:
+        pixels = np.atleast_3d(cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_REFLECT))
+    return pixels
+
+
+def cell_masks(examination: Examination, shape: tuple[int, ...]) -> tuple[Flags, Flags]:
+    """For an image of this shape at the working scale: its cells on cloth, and those not blind."""
+    rows, columns = (-(-side // CELL) for side in shape[:2])
+    seen = np.ones((rows, columns), bool)
+    to_cells = np.array([columns, rows] * 2) / np.tile(examination.edges.frame[2:], 2)
+    for spot in examination.blind:
+        seen[window(to_cells * spot.box, 1)] = False
+    return examination.edges.mask(rows, columns), seen
+
+
+def _mirror_over_ground(rows: Pixels, edges: Edges) -> None:
+    across, length = rows.shape[1], len(edges.low)
+    for top in range(0, len(rows), BAND):
+        band = slice(top * length // len(rows), -(-(top + BAND) * length // len(rows)))
+        low = int(np.ceil(edges.low[band].max() * across / edges.across))
+        high = int(edges.high[band].min() * across / edges.across)
+        if low < high:
+            cloth = np.ascontiguousarray(rows[top : top + BAND, low:high])
+            filled = cv2.copyMakeBorder(cloth, 0, 0, low, across - high, cv2.BORDER_REFLECT)
+            rows[top : top + BAND] = np.atleast_3d(filled)
