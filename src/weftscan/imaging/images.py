@@ -29,6 +29,11 @@ ANIMATION = re.compile(
 DEPTHS = (np.uint8, np.uint16)
 AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
 MOST_BYTES = 2 << 30
+TOO_LARGE = "is too large for the memory; cut it into smaller images"
+# OpenCV, OpenVINO and threads have no error of their own for it.
+OUT_OF_MEMORY = re.compile(
+    "(failed to|can't|cannot) alloc|bad_alloc|start new thread", re.IGNORECASE
+)
 CUT_SHORT = "is cut short or damaged"
 
 # Unreadable files are reported by name; OpenCV's own log lines would only add noise.
@@ -58,14 +63,14 @@ def read_file(path: Path) -> bytes:
 
 
 @contextmanager
-def within_memory(subject: str = "") -> Iterator[None]:
+def within_memory(name: Path | None = None) -> Iterator[None]:
     """Report running out of memory as `UnreadableImage`. A small file may hold a gigapixel."""
     try:
         yield
-    except (MemoryError, cv2.error) as error:
-        if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+    except (MemoryError, cv2.error, RuntimeError) as error:
+        if not isinstance(error, MemoryError) and not OUT_OF_MEMORY.search(str(error)):
             raise
-        raise UnreadableImage(f"{subject}is too large for the memory; cut it up") from error
+        raise UnreadableImage(f"{name} {TOO_LARGE}." if name else TOO_LARGE) from error
 
 
 def decode(content: bytes, flags: int = AS_STORED) -> Pixels:

@@ -75,7 +75,7 @@ def run_jobs(
         needs_mask = bool(job.mask or (has_outlines and (job.drawing or export)))
         try:
             pixels = read_source(job.image)
-            with images.within_memory(f"{job.image} "):
+            with images.within_memory(job.image):
                 prediction = detector.predict(
                     pixels, min_score=min_score, mask=needs_mask, style=style
                 )

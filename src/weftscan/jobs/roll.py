@@ -55,7 +55,7 @@ def inspect_roll(
 
     with results_folder(out, "roll", _fingerprint(files.paths[0])) as folder:
         started = time.perf_counter()
-        with images.within_memory(f"A frame of {source} "), Progress("roll") as progress:
+        with images.within_memory(source), Progress("roll") as progress:
             if long_image:
                 _feed_strips(long_image, source, inspector, progress)
             else:

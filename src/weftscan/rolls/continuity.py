@@ -3,6 +3,8 @@
 Where it doesn't, the network would take the seam for a bar, so the two are inspected apart.
 """
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,7 @@ from weftscan.imaging.arrays import Floats, Pixels
 
 ROWS = 16  # compared on each side, which takes in a JPEG's block borders too
 BLOCK = 64  # columns over which the light is averaged
+BLOCKS = 24
 WEAVE_JUMP = 1.1  # times the largest change between any other two rows
 LIGHT_STEP = 2.0  # times the largest step between other bands of rows
 LEAST_STEP = 0.01  # of the grey level
@@ -24,8 +27,8 @@ class SeamWatch:
 
     def runs_on(self, rows: Pixels) -> bool:
         """Take the roll's next rows, and tell whether they continue those before them."""
-        before, after = self._last_rows, _one_channel(rows[:ROWS])
-        self._last_rows = _one_channel(rows[-ROWS:])
+        before, after = self._last_rows, _sample(rows[:ROWS])
+        self._last_rows = _sample(rows[-ROWS:])
         if before is None or min(len(before), len(after)) < ROWS:
             return True
         seam = np.vstack([before, after])
@@ -35,14 +38,18 @@ class SeamWatch:
         return not is_shading and not _weave_jumps(seam)
 
 
-def _one_channel(rows: Pixels) -> Floats:
-    return rows[..., rows.shape[2] // 2].astype(np.float32)
+def _sample(rows: Pixels) -> Floats:
+    """One channel of a few blocks of columns, spread across the rows."""
+    length, width, channels = rows.shape
+    count = min(BLOCKS, max(width // BLOCK, 1))
+    parts = rows[:, : width - width % count, channels // 2].reshape(length, count, -1)
+    return parts[..., :BLOCK].astype(np.float32).reshape(length, -1)
 
 
 def _weave_jumps(seam: Floats) -> bool:
-    detail = np.diff(seam, axis=1, prepend=seam[:, :1])
-    detail /= np.maximum(seam.mean(1, keepdims=True), 1)  # so that a bar changes nothing
-    changes = np.abs(np.diff(detail, axis=0)).mean(1)
+    levels = np.maximum(seam.mean(1, keepdims=True), 1)
+    detail = np.diff(seam, axis=1) / levels  # so that a bar changes nothing
+    changes = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(detail)])
     return bool(changes[ROWS - 1] > WEAVE_JUMP * np.delete(changes, ROWS - 1).max())
 
 
