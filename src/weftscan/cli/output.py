@@ -28,6 +28,7 @@ def print_table(
 
 
 def print_result(result: Mapping[str, Any], as_json: bool) -> None:
+    """Print a command's one result, as JSON or as a table of its keys."""
     if wants_json(as_json):
         print_json(result)
     else:
@@ -39,6 +40,6 @@ def _brief(value: Any) -> str:
         return ", ".join(f"{key} {_brief(inner)}" for key, inner in value.items())
     if isinstance(value, list):
         return "\n".join(map(_brief, value))
-    return (
-        "unknown" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
-    )
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return "unknown" if value is None else str(value)

@@ -67,6 +67,7 @@ def roll(
     as_json: JsonOption = False,
 ) -> None:
     """Inspect and grade a roll, and write its defects.csv, grade.json and report.html."""
+    from weftscan.jobs.export import carried_rules
     from weftscan.jobs.results import REPORT
     from weftscan.jobs.roll import inspect_roll
     from weftscan.loading.references import open_model
@@ -75,8 +76,9 @@ def roll(
     camera = Camera(
         mm_per_px, mm_per_px_along, direction, overlap_px, width_mm, edge_mm, selvedge_mm
     )
-    rules = _rules(workspace, changes)
     opened = open_model(model, Workspace(workspace), device)
+    changes = [*carried_rules(opened.folder, Workspace(workspace)), *(changes or [])]
+    rules = _rules(workspace, changes)
     result, record = inspect_roll(
         frames,
         out,
@@ -93,7 +95,7 @@ def roll(
     for caution in record.cautions:
         note(caution)
     note(f"Report: {out / REPORT}\nAfter reviewing the list:")
-    note(f"  {_review_command(result, out, workspace, changes or [])}")
+    note(f"  {_review_command(result, out, workspace, changes)}")
 
 
 def grade(
