@@ -151,7 +151,8 @@ def test_a_blind_part_of_a_frame_is_a_gap_and_the_rest_is_inspected(way):
     roll = inspect(rows, Camera(1, direction=way), frame=400)
     [(x, y, width, length, reason)] = gaps(roll)
     assert (x, width, reason) == (0, 300, "too dark")
-    assert 400 <= y <= 420 and 560 <= y + length <= 620
+    assert 400 <= y <= 420
+    assert 560 <= y + length <= 620
     assert [place for place in places(roll) if place[0] == "dark"] == [("dark", 100, 700, 20, 20)]
 
 

@@ -81,11 +81,17 @@ def decode(content: bytes, flags: int = AS_STORED) -> Pixels:
     return decode_page(content, first, flags)
 
 
-def decode_stacked(content: bytes) -> Pixels:
-    """Like `decode`, but the pages of a TIFF become one image, each under the one before."""
+def decode_pages(content: bytes) -> list[Pixels]:
+    """The pixels of each page of a TIFF, or of the one that any other file has."""
     pages = [decode_page(content, number) for number in _page_numbers(content)]
     if len({(page.shape[1:], page.dtype) for page in pages}) > 1:
         raise UnreadableImage("has pages that differ in width or depth; save each as a file")
+    return pages
+
+
+def decode_stacked(content: bytes) -> Pixels:
+    """Like `decode`, but the pages of a TIFF become one image, each under the one before."""
+    pages = decode_pages(content)
     with within_memory():
         return np.vstack(pages) if len(pages) > 1 else pages[0]
 

@@ -1,7 +1,7 @@
 """`weftscan predict`: from images to their predictions, masks, drawings and labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,15 +74,14 @@ def run_jobs(
     def run(job: Job) -> Prediction | UserError:
         needs_mask = bool(job.mask or (has_outlines and (job.drawing or export)))
         try:
-            pixels = read_source(job.image)
             with images.within_memory(job.image):
                 prediction = detector.predict(
-                    pixels, min_score=min_score, mask=needs_mask, style=style
+                    job.image, min_score=min_score, mask=needs_mask, style=style
                 )
-                _write_pictures(job, pixels, prediction, detector.bundle)
+                _write_pictures(job, prediction, detector.bundle)
         except images.UnreadableImage as error:
             return error
-        return replace(prediction, image=str(job.image))
+        return prediction
 
     for job, result in zip(jobs, ordered_map(run, jobs, detector.threads), strict=True):
         if export and isinstance(result, Prediction):
@@ -92,13 +91,13 @@ def run_jobs(
         export.write(detector.bundle.labels)
 
 
-def _write_pictures(job: Job, pixels: Pixels, prediction: Prediction, bundle: Bundle) -> None:
+def _write_pictures(job: Job, prediction: Prediction, bundle: Bundle) -> None:
     if job.mask and prediction.problem:  # an empty mask would say that it is good cloth
-        _write(job.mask, np.full(pixels.shape[:2], 255, np.uint8))
+        _write(job.mask, np.full((prediction.height, prediction.width), 255, np.uint8))
     elif job.mask and prediction.mask is not None:
         _write(job.mask, prediction.mask)
     if job.drawing:
-        plain = eight_bit(pixels, bundle.task.levels)
+        plain = eight_bit(read_source(job.image), bundle.task.levels)
         _write(job.drawing, _draw(plain, prediction, bundle.preprocessing.gives_mask))
 
 

@@ -66,7 +66,7 @@ class Examiner:
         """The examination of a window's rows. Windows must be asked for in order."""
         while self._placed[0].stop <= span.start:
             self._placed.popleft()
-        parts = []
+        parts: list[tuple[Examination, slice]] = []
         for examination, top, start, stop in self._placed:
             first, last = max(start, span.start), min(stop, span.stop)
             if first < last and self._camera.is_reversed:
