@@ -147,6 +147,21 @@ def test_the_report_shows_the_suspects_of_every_split(steps, tmp_path):
     assert "False alarms: none" in page
 
 
+def test_suspects_beyond_the_gallery_are_listed(steps, tmp_path):
+    steps(tmp_path, GOOD + good(13, 5, "train", presumed=True) + drawn([0]), [])
+    assert "Also flagged: 48" in text_of(tmp_path / "comparison/report.html")
+
+
+def test_the_report_says_which_styles_were_scored_on_drawn_defects(steps, tmp_path):
+    twill = defective([0, 55], "outlined", drawn=True, style="twill") + good(1, style="twill")
+    steps(tmp_path, GOOD + in_every_split(defective, [0] * 5) + twill)
+    page = text_of(tmp_path / "comparison/report.html")
+    assert "it finds 5 of 5 defects (100%)" in page
+    assert "tested on drawn ones only: twill" in page
+    assert re.search(r"twill 1 of 2 \(.*?\), drawn", page)
+    assert "Misses: none" in page
+
+
 def test_a_weekly_change_is_promoted_and_other_cloth_waits(steps, params, tmp_path):
     store = Store.of(tmp_path)
     gate = params.registration.gate.model_copy(update={"draws": 20})

@@ -9,7 +9,7 @@ from weftscan.evaluation.good_cloth import suspects
 from weftscan.evaluation.matching import confusion
 from weftscan.evaluation.measures import Scorer
 from weftscan.evaluation.predictions import SplitPredictions
-from weftscan.evaluation.regressions import Showing, new_styles, no_part_is_worse
+from weftscan.evaluation.regressions import ModelResults, new_styles, no_part_is_worse
 from weftscan.evaluation.results import ImageResult, as_one_class, has_drawn, real_or_drawn
 from weftscan.evaluation.settings import GateSettings
 from weftscan.evaluation.verdict import Check, Verdict
@@ -32,7 +32,7 @@ def judge(
     `champions_tests` are the SHA-256 of the test images in the champion's own data set.
     """
     records = unseen_by_both(dataset, challenger.bundle, champion.bundle)
-    new, old = (_show(detector, dataset, records) for detector in (challenger, champion))
+    new, old = (_run_model(detector, dataset, records) for detector in (challenger, champion))
     contested = real_or_drawn(new.results, settings.fewest_defective)
     evidence = gate.enough_evidence(contested, settings)
     checks = [gate.covers_the_champion(champions_tests, dataset), evidence]
@@ -46,8 +46,8 @@ def judge(
         checks.append(_explain_classes(ours, theirs))
     scored = _without_suspects(contested, new, old)
     first, second = (
-        _contender(showing.on(scored), detector.bundle, dataset, set(theirs), match_iou)
-        for showing, detector in ((new, challenger), (old, champion))
+        _contender(model.on(scored), detector.bundle, dataset, set(theirs), match_iou)
+        for model, detector in ((new, challenger), (old, champion))
     )
     measure = "found_ap" if has_drawn(scored) else measure
     checks += [
@@ -68,27 +68,27 @@ def unseen_by_both(dataset: Dataset, *bundles: Bundle) -> list[Record]:
     return [record for record in dataset.split("test") if record.group not in spoilt]
 
 
-def _show(detector: Detector, dataset: Dataset, records: list[Record]) -> Showing:
+def _run_model(detector: Detector, dataset: Dataset, records: list[Record]) -> ModelResults:
     thresholds = detector.bundle.thresholds
     assert thresholds is not None
     results = SplitPredictions(detector, dataset, records).with_pixels(thresholds)
-    return Showing(results, thresholds.score)
+    return ModelResults(results, thresholds.score)
 
 
-def _without_suspects(results: list[ImageResult], *showings: Showing) -> list[ImageResult]:
+def _without_suspects(results: list[ImageResult], *models: ModelResults) -> list[ImageResult]:
     """Leave out the presumed images that a model flags most surely, as it may well be right."""
     left_out = set()
-    for showing in showings:
-        presumed = [r.good_cloth for r in showing.results if r.record.presumed and r.good_cloth]
-        left_out |= {piece.record.name for piece in suspects(presumed, showing.threshold)}
+    for model in models:
+        presumed = [r.good_cloth for r in model.results if r.record.presumed and r.good_cloth]
+        left_out |= {piece.record.name for piece in suspects(presumed, model.threshold)}
     return [result for result in results if result.record.name not in left_out]
 
 
 def _contender(
-    showing: Showing, bundle: Bundle, dataset: Dataset, champions_classes: set[str], iou: float
+    model: ModelResults, bundle: Bundle, dataset: Dataset, champions_classes: set[str], iou: float
 ) -> Contender:
-    results, labels = showing.results, dataset.info.labels
-    counts = confusion(results, labels, showing.threshold)[:-1]
+    results, labels = model.results, dataset.info.labels
+    counts = confusion(results, labels, model.threshold)[:-1]
     if has_drawn(results):
         recalls = {"drawn defects": (int(counts[:, :-1].sum()), int(counts.sum()))}
     else:
@@ -99,7 +99,7 @@ def _contender(
     # A renamed class must not cost the champion its score, or any model would beat it.
     if set(dataset.info.classes) != champions_classes:
         results = [as_one_class(result, labels.index(UNKNOWN)) for result in results]
-    scorer = Scorer(results, labels, showing.threshold, iou)
+    scorer = Scorer(results, labels, model.threshold, iou)
     return Contender(scorer, recalls, bundle.data)
 
 

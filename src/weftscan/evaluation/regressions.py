@@ -14,16 +14,16 @@ from weftscan.evaluation.verdict import Check
 
 
 @dataclass(frozen=True)
-class Showing:
+class ModelResults:
     """One model's results on some images, at its own threshold."""
 
     results: list[ImageResult]
     threshold: float
 
-    def on(self, part: list[ImageResult]) -> "Showing":
+    def on(self, part: list[ImageResult]) -> "ModelResults":
         """The same on the images of `part` alone."""
         names = {result.record.name for result in part}
-        return Showing([r for r in self.results if r.record.name in names], self.threshold)
+        return ModelResults([r for r in self.results if r.record.name in names], self.threshold)
 
     @property
     def knows_the_cloth(self) -> bool:
@@ -44,7 +44,7 @@ class Showing:
         return Counter(piece.record.group for piece in cloth if piece.is_flagged(self.threshold))
 
 
-def new_styles(challenger: Showing, champion: Showing) -> list[str]:
+def new_styles(challenger: ModelResults, champion: ModelResults) -> list[str]:
     """The styles that only the challenger can judge."""
     return [
         style
@@ -54,7 +54,10 @@ def new_styles(challenger: Showing, champion: Showing) -> list[str]:
 
 
 def no_part_is_worse(
-    challenger: Showing, champion: Showing, champions_tests: Set[str], settings: GateSettings
+    challenger: ModelResults,
+    champion: ModelResults,
+    champions_tests: Set[str],
+    settings: GateSettings,
 ) -> Check | None:
     """Compare the two on each style, and on the champion's own test images.
 
@@ -81,7 +84,9 @@ def no_part_is_worse(
     return Check(passed=True, reason=f"It is not surely worse on any of: {', '.join(parts)}.")
 
 
-def _losses(new: Showing, old: Showing, chance: float, settings: GateSettings) -> Iterable[str]:
+def _losses(
+    new: ModelResults, old: ModelResults, chance: float, settings: GateSettings
+) -> Iterable[str]:
     """In words, each way in which `new` is worse by more than luck."""
     if not old.knows_the_cloth:
         return

@@ -18,7 +18,7 @@ from weftscan.reports.figures import render
 from weftscan.reports.pages import data_uri, jpeg_uri, render_page
 from weftscan.training.record import TrainingRecord
 
-MISTAKES_SHOWN, SUSPECTS_SHOWN = 8, 24
+MISTAKES_SHOWN, SUSPECTS_SHOWN = 8, 12
 CLOSEUP_SIDE = 300
 
 
@@ -69,7 +69,7 @@ def _section(evaluated: EvaluatedMethod, dataset: Dataset) -> dict[str, Any]:
         "misses": gallery(worst_misses(scored, labels, threshold)),
         "false_alarms": gallery(worst_false_alarms(scored, threshold)),
         "suspects": gallery(suspects, SUSPECTS_SHOWN),
-        "suspects_flagged": sum(suspect.score >= threshold for suspect in suspects),
+        "flagged_suspects": [suspect for suspect in suspects if suspect.score >= threshold],
         "unjudged": _unjudged(results),
     }
 

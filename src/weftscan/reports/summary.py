@@ -47,10 +47,8 @@ def advice(scores: Scores, dataset: Dataset) -> list[str]:
         wishes.append(_more_good_images(good))
     if weak := _weakest({n: (m["found"], m["defects"]) for n, m in _classes(scores).items()}):
         wishes.append(f"More examples of the classes that it misses most: {weak}.")
-    found = {name: own.rates.get("defects_found") for name, own in split.per_style.items()}
-    weak = _weakest({name: (rate.k, rate.n) for name, rate in found.items() if rate})
-    if weak and len(found) > 1:
-        wishes.append(f"More images of the styles on which it misses most: {weak}.")
+    if len(split.per_style) > 1:
+        wishes += _wishes_by_style(split)
     if scores.taught_boxes and (rare := _rare_classes(dataset)):
         wishes.append(f"More boxes for the classes that have few to learn from: {rare}.")
     if not scores.taught_boxes and not split.drawn:
@@ -123,6 +121,20 @@ def _more_good_images(count: int) -> str:
         f"More good images, in a folder named “good”. Validation has {count or 'none'}, and it "
         f"takes {ENOUGH_TO_CALIBRATE} there to set the threshold well."
     )
+
+
+def _wishes_by_style(split: SplitScores) -> list[str]:
+    """Images of the styles that do worst, and defects of those that have only drawn ones."""
+    alike = {name: own for name, own in split.per_style.items() if own.drawn == split.drawn}
+    found = {name: own.rates.get("defects_found") for name, own in alike.items()}
+    wishes = []
+    if weak := _weakest({name: (rate.k, rate.n) for name, rate in found.items() if rate}):
+        defects = "drawn defects" if split.drawn else "defects"
+        wishes.append(f"More images of the styles on which it misses most {defects}: {weak}.")
+    if untried := [name for name, own in split.per_style.items() if own.drawn and not split.drawn]:
+        names = ", ".join(untried)
+        wishes.append(f"Real defects of the styles that were tested on drawn ones only: {names}.")
+    return wishes
 
 
 def _classes(scores: Scores) -> dict[str, Counter[str]]:
