@@ -48,7 +48,8 @@ def write_dataset(folder, pictures, classes=("dark",)):
                 pixels[y1:y2, x1:x2] = level
         boxes = as_boxes([SPOT] if picture.known in ("boxed", "outlined") else [])
         labels = np.full(len(boxes), len(classes) if picture.fields.get("drawn") else 0)
-        mask = mask_from_boxes(boxes, labels, SIDE, SIDE) if picture.known == "outlined" else None
+        outline = mask_from_boxes(boxes, np.zeros_like(labels), SIDE, SIDE)
+        mask = outline if picture.known == "outlined" else None
         added = writer.add(str(number), images.encode(pixels), Sample(pixels, boxes, labels, mask))
         records.append(replace(added, known=picture.known, split=picture.split, **picture.fields))
     info = DatasetInfo(
