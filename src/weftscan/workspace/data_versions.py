@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from weftscan.common.console import note
 from weftscan.common.files import write_atomically
+from weftscan.imaging.images import IMAGE_SUFFIXES
 from weftscan.params import read_yaml, write_yaml
 from weftscan.workspace.layout import MIRROR, Workspace
 
@@ -82,16 +83,17 @@ class DataVersions:
         root = self._workspace.root
         dropped = [name for name in gone if name not in now]
         count = f"{len(gone)} of the workspace's {len(before)} earlier files"
+        example = max(dropped or gone, key=lambda name: name.suffix.lower() in IMAGE_SUFFIXES)
         if dropped or left_out:
             note(
                 f"data: DATA takes the place of the earlier data. {count} are dropped, such as "
-                f"{(dropped or gone)[0]}, and this run neither learns from them nor scores on them."
+                f"{example}, and this run neither learns from them nor scores on them."
             )
             every_folder = [*(left_out or ["EARLIER_FOLDER"]), *folders]
             command = shlex.join(["weftscan", "run", *every_folder, "--workspace", str(root)])
             note(f"  To keep them, give every folder: {command}")
         else:
-            note(f"data: {count} are replaced by DATA's, such as {gone[0]}.")
+            note(f"data: {count} are replaced by DATA's, such as {example}.")
         note(
             f"  To bring the earlier data back: cd {shlex.quote(str(root))} && "
             f"cp {saved.relative_to(root)} {self.record.name} && dvc checkout {self.record.name}"
