@@ -58,7 +58,7 @@ def test_dropped_data_is_named_and_the_printed_command_restores_it(workspace, mo
 
     workspace.run(june, july)
     said = capsys.readouterr().err
-    assert "12 of the workspace's 25 earlier files are dropped" in said
+    assert "12 of its 25 files are dropped" in said
     assert f"weftscan run {may} {june} {july} --workspace {workspace.root}" in said
     [restore] = re.findall("To bring the earlier data back: (.*)", said)
     subprocess.run(restore, shell=True, check=True, env=os.environ | {"PATH": f"{BIN}:/bin"})

@@ -15,7 +15,7 @@ Listing = dict[Path, str]  # each file's MD5, by its path in the mirror
 
 
 class Copy(NamedTuple):
-    """The last copy of DATA. It is kept in the `.dvc` file, so that it travels with git."""
+    """A version, and the folders that it came from. The `.dvc` file names the last copy."""
 
     version: str
     folders: list[str]
@@ -56,12 +56,11 @@ class DataVersions:
         if not self.record.exists():
             self._repo.add(str(self._workspace.mirror))
         elif self._repo.status([str(self.record)]):
-            earlier, earlier_folders = self._current(), self.last_copy().folders
-            saved = self._workspace.local / "earlier-data" / f"{earlier[:8]}.yaml"
+            earlier = Copy(self._current(), self.last_copy().folders)
+            saved = self._workspace.local / "earlier-data" / f"{earlier.version[:8]}.yaml"
             write_atomically(saved, self.record.read_bytes())
             self._repo.add(str(self._workspace.mirror))
-            left_out = [folder for folder in earlier_folders if folder not in folders]
-            self._say_what_is_dropped(earlier, saved, left_out, folders)
+            self._say_what_is_dropped(earlier, saved, folders)
         self._name_copy(Copy(self._current(), folders))
 
     def _current(self) -> str:
@@ -72,29 +71,26 @@ class DataVersions:
         content.setdefault("meta", {})["copy"] = copy._asdict()
         write_yaml(self.record, content)
 
-    def _say_what_is_dropped(
-        self, earlier: str, saved: Path, left_out: list[str], folders: list[str]
-    ) -> None:
-        before, now = self.listing(earlier), self.listing(self._current())
+    def _say_what_is_dropped(self, earlier: Copy, saved: Path, folders: list[str]) -> None:
+        before, now = self.listing(earlier.version), self.listing(self._current())
         kept = set(now.values())  # by content, as a file's path changes when a folder is added
         gone = sorted(name for name, md5 in before.items() if md5 not in kept)
         if not gone:
             return
-        root = self._workspace.root
-        dropped = [name for name in gone if name not in now]
-        count = f"{len(gone)} of the workspace's {len(before)} earlier files"
-        example = max(dropped or gone, key=lambda name: name.suffix.lower() in IMAGE_SUFFIXES)
-        if dropped or left_out:
-            note(
-                f"data: DATA takes the place of the earlier data. {count} are dropped, such as "
-                f"{example}, and this run neither learns from them nor scores on them."
-            )
-            every_folder = [*(left_out or ["EARLIER_FOLDER"]), *folders]
-            command = shlex.join(["weftscan", "run", *every_folder, "--workspace", str(root)])
-            note(f"  To keep them, give every folder: {command}")
-        else:
-            note(f"data: {count} are replaced by DATA's, such as {example}.")
+        example = max(gone, key=lambda name: name.suffix.lower() in IMAGE_SUFFIXES)
         note(
-            f"  To bring the earlier data back: cd {shlex.quote(str(root))} && "
+            f"data: DATA takes the place of the earlier data. {len(gone)} of its {len(before)} "
+            f"files are dropped or replaced, such as {example}. This run neither learns from "
+            "them nor scores on them."
+        )
+        root = str(self._workspace.root)
+        left_out = [folder for folder in earlier.folders if folder not in folders]
+        if not earlier.folders and not now.keys() >= set(gone):
+            left_out = ["EARLIER_FOLDER"]
+        if left_out:
+            command = shlex.join(["weftscan", "run", *left_out, *folders, "--workspace", root])
+            note(f"  To keep them, give every folder: {command}")
+        note(
+            f"  To bring the earlier data back: cd {shlex.quote(root)} && "
             f"cp {saved.relative_to(root)} {self.record.name} && dvc checkout {self.record.name}"
         )
