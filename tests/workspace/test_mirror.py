@@ -107,3 +107,15 @@ def test_learned_styles_outlive_a_change_of_data(workspace, month):
     for name in ("may", "june"):
         workspace.run(month(name))
     assert learned.exists()
+
+
+def test_dvcs_files_that_a_full_disk_cut_short(workspace, month):
+    may = month("may")
+    workspace.run(may)
+    for name in ("versioned-data.dvc", "dvc.lock"):
+        write_text(workspace.root / name, "")
+    workspace.run()
+    assert read_yaml(workspace.root / "versioned-data.dvc")["outs"][0]["nfiles"] == 12
+    write_text(workspace.root / "dvc.lock", "schema: '2.0'\nstages:\n  register:\n    cm")
+    with pytest.raises(UserError, match=r"can't read .*dvc\.lock\. .* delete it"):
+        workspace.run(may)

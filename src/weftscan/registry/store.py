@@ -104,6 +104,8 @@ class Store:
         """Mend the absolute paths that MLflow has stored, if the workspace was moved or copied."""
         if not (self.database and self.artifacts and self.artifacts.is_dir()):
             return
+        if not os.access(self.database, os.W_OK):
+            return  # the plugin in mlflow_plugin.py still finds what is there to read
         ours = client.search_experiments(filter_string="tags.weftscan = 'true'")
         now = self.artifacts.as_uri()
         for before in {experiment.artifact_location for experiment in ours} - {now}:

@@ -105,6 +105,16 @@ def _add_lines(path: Path, lines: list[str]) -> None:
         write_atomically(path, b"\n".join([*present.splitlines(), *missing, b""]))
 
 
+def remove_emptied_records(workspace: Workspace) -> None:
+    """Delete DVC's records where a full disk or a kill has emptied them, as DVC writes in place.
+
+    The run makes them again, and takes the finished stages from DVC's cache.
+    """
+    for record in (workspace.dvc_lock, workspace.data_record):
+        if record.exists() and record.stat().st_size == 0:
+            record.unlink()
+
+
 def install_pipeline(workspace: Workspace) -> None:
     """Give the workspace this weftscan's dvc.yaml, unless the user has edited it, and its code."""
     packaged = (DEFAULTS / "pipeline.yaml").read_bytes()

@@ -9,7 +9,7 @@ from weftscan.common.console import note
 from weftscan.common.files import write_atomically
 from weftscan.imaging.images import IMAGE_SUFFIXES
 from weftscan.params import read_yaml, write_yaml
-from weftscan.workspace.layout import MIRROR, Workspace
+from weftscan.workspace.layout import Workspace
 
 Listing = dict[Path, str]  # each file's MD5, by its path in the mirror
 
@@ -27,7 +27,7 @@ class DataVersions:
     def __init__(self, repo: Any, workspace: Workspace) -> None:
         self._repo = repo
         self._workspace = workspace
-        self.record = workspace.root / f"{MIRROR}.dvc"
+        self.record = workspace.data_record
 
     def last_copy(self) -> Copy:
         content = read_yaml(self.record)
@@ -38,7 +38,7 @@ class DataVersions:
     def listing(self, version: str) -> Listing:
         """A version's files, or none if DVC's cache lacks that version."""
         path = Path(self._repo.cache.local.oid_to_path(version))
-        entries = json.loads(path.read_bytes()) if path.exists() else []
+        entries = json.loads(path.read_bytes()) if path.is_file() else []
         return {Path(entry["relpath"]): entry["md5"] for entry in entries}
 
     def add_edits(self) -> None:

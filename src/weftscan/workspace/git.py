@@ -37,10 +37,11 @@ def initialise(workspace: Workspace) -> None:
     """Make the workspace a repository that `run` commits in, unless it is a repository already."""
     if (workspace.root / ".git").exists():
         return
+    remedy = f"Mend that, and repeat the command. {INSTALL}"
     # It is made aside, or a kill could leave one that passes for the user's own.
     with tempfile.TemporaryDirectory(dir=workspace.local) as draft:
-        _require(Path(draft), "init", "--initial-branch=main", remedy=INSTALL)
-        _require(Path(draft), "config", AUTOCOMMIT, "true", remedy=INSTALL)
+        _require(Path(draft), "init", "--initial-branch=main", remedy=remedy)
+        _require(Path(draft), "config", AUTOCOMMIT, "true", remedy=remedy)
         Path(draft, ".git").rename(workspace.root / ".git")
 
 

@@ -30,6 +30,10 @@ class Workspace:
         return self.root / MIRROR
 
     @property
+    def data_record(self) -> Path:
+        return self.root / f"{MIRROR}.dvc"
+
+    @property
     def outputs(self) -> Path:
         return self.root / "outputs"
 

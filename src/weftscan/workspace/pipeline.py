@@ -10,7 +10,12 @@ from typing import IO, Any
 from weftscan.common.errors import UserError
 from weftscan.registry.store import URI_VARIABLE, Store
 from weftscan.workspace import git
-from weftscan.workspace.creation import check_place, create_repositories, install_pipeline
+from weftscan.workspace.creation import (
+    check_place,
+    create_repositories,
+    install_pipeline,
+    remove_emptied_records,
+)
 from weftscan.workspace.edits import Changes, EditedParams
 from weftscan.workspace.inputs import check_inputs
 from weftscan.workspace.layout import MIRROR, Workspace
@@ -42,6 +47,7 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
         create_repositories(workspace)
         with contextlib.chdir(workspace.root), Repo(str(workspace.root)) as repo:
             refuse_if_dvc_is_busy(repo)
+            remove_emptied_records(workspace)
             _apply_changes(repo, workspace, data, changes)
             git.commit(workspace.root, "Set the data and settings of a run")
             _reproduce(repo, lock)
@@ -77,6 +83,7 @@ def _quiet_dvc() -> Iterator[None]:
     The stages tell their own story on standard error.
     """
     from dvc.exceptions import DvcException
+    from dvc.utils.strictyaml import YAMLSyntaxError, YAMLValidationError
 
     logging.getLogger("dvc").setLevel(logging.CRITICAL)
     standard_output = os.dup(1)
@@ -84,8 +91,16 @@ def _quiet_dvc() -> Iterator[None]:
         os.dup2(nowhere.fileno(), 1)
         try:
             yield
+        except (YAMLSyntaxError, YAMLValidationError) as error:
+            raise UserError(
+                f"DVC can't read {error.path}. Mend it or, if it is dvc.lock, delete it: DVC's "
+                "cache keeps the finished stages."
+            ) from error
         except DvcException as error:
-            raise UserError(f"DVC failed: {error.__cause__ or error}") from error
+            cause = error.__cause__ or error
+            if isinstance(cause, OSError) and cause.errno:
+                raise cause from None  # it is explained as any other command's is
+            raise UserError(f"DVC failed: {cause}") from error
         finally:
             os.dup2(standard_output, 1)
             os.close(standard_output)
