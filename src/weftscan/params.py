@@ -19,7 +19,7 @@ from weftscan.evaluation.settings import CompareSettings, EvaluateSettings
 from weftscan.formats.settings import IngestSettings
 from weftscan.kubeflow.settings import KubeflowSettings, PodSettings
 from weftscan.methods import METHODS, check_method_name
-from weftscan.methods.common.settings import MethodSettings, PublishedSettings
+from weftscan.methods.common.settings import MethodSettings
 from weftscan.priors.settings import ClusterSettings
 from weftscan.registry.settings import RegisterSettings
 from weftscan.rolls.settings import GradeSettings
@@ -49,9 +49,7 @@ class Params(Section):
 
     @property
     def methods_that_need_boxes(self) -> list[str]:
-        return [
-            name for name in self.methods if isinstance(self.by_method[name], PublishedSettings)
-        ]
+        return [name for name in self.methods if self.by_method[name].needs_boxes]
 
     def pod_of(self, method: str) -> PodSettings:
         """The resources of the pod that trains this method."""
