@@ -41,8 +41,9 @@ def test_a_network_that_computes_what_the_graph_does_is_used(runtime_of, folder)
         (1, lambda scores: scores * 1.02, "candidates"),  # by far less than 0.002, on quiet cloth
         (2, lambda labels: labels + 1, "candidates"),
         (3, lambda mask: mask * 1.02, "mask"),
+        (4, lambda features: features * 1.02, "features"),
     ],
-    ids=["boxes", "scores", "labels", "mask"],
+    ids=["boxes", "scores", "labels", "mask", "features"],
 )
 def test_source_that_has_changed_any_output_is_not(
     runtime_of, folder, monkeypatch, capsys, index, change, output

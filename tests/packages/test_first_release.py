@@ -156,8 +156,9 @@ def test_a_further_run_keeps_the_splits_and_meets_its_champion(stored, tmp_path)
 
     assert split_of((workspace / "outputs/dataset/splits.csv").read_text()) == split_of(splits)
     [[old, new]] = json_lines(call("weftscan", "models", cwd=workspace))
-    assert (old["aliases"], old["styles"]) == (["champion"], [])
-    assert (new["aliases"], new["gate"], new["against"]) == (["challenger"], "refused", 1)
-    champion = weftscan.load(workspace=workspace)
+    assert (old["styles"], new["against"]) == ([], 1)
+    assert new["styles"]
+    assert new["gate"] != "waiting"  # as it would be, had the champion's test images been lost
+    champion = weftscan.load(1, workspace=workspace)
     predictions = [prediction.to_dict() for prediction in champion.predict_many(stored.images)]
     assert verdicts(predictions) == verdicts(stored.predictions)

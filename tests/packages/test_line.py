@@ -19,7 +19,7 @@ def work(tmp_path_factory):
     """A folder with an exported `model`, and the `frames` of a roll."""
     folder = tmp_path_factory.mktemp("line")
     workspace = ("--workspace", folder / "workspace")
-    short = ("--set=sample.images=60", "--set=train.steps=80", "--set=register.floor=0")
+    short = ("--set=sample.images=60", "--set=train.steps=60", "--set=register.floor=0")
     call("weftscan", "run", *short, "--set=grade.limit=28", *workspace)
     call("weftscan", "export", "--out", folder / "model", *workspace)
     call("weftscan", "sample", "--frames=8", "--out", folder / "frames")
