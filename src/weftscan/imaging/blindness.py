@@ -15,8 +15,9 @@ from weftscan.imaging.survey import ACROSS, ALONG, CELL, LEVEL, ROW_STEP, Survey
 
 DARK_SHARE = 0.3  # of the cloth's level
 BARE_SHARE = 0.6  # of the cloth's texture; a cell with less may be bare
-SMALLEST_AREA = np.ones((2, 5), np.uint8)  # in cells: 70 by 80 pixels
-SMALLEST_BAR = np.ones((1, 15), np.uint8)  # or 35 by 240
+NOISE_TEXTURE = 8  # grey levels: the most that a camera's noise gives a bare cell
+SMALLEST_AREA = np.ones((2, 5), np.uint8)  # in cells: 72 by 80 pixels
+SMALLEST_BAR = np.ones((1, 15), np.uint8)  # or 36 by 240
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 SMALLEST_GAP = np.ones((1, 3), np.uint8)  # a narrower one doesn't part two areas
 
@@ -87,14 +88,17 @@ def _suspect_cells(survey: Survey, on_cloth: Flags) -> Iterator[Pixels]:
     lit = on_cloth & ~dark & ~white
     # Cloth in a shadow or under a stain is smoother only as far as it is darker.
     shade = (level / max(usual_level, 1)).clip(0.5, 1)
-    smooth = lit & (texture < BARE_SHARE * shade * _high(texture[lit]))
-    for suspect, rim in ((dark, smooth), (white, smooth), (smooth, None)):
+    usual_texture = _high(texture[lit])
+    least_texture = min(BARE_SHARE * usual_texture, max(NOISE_TEXTURE, usual_texture / 4))
+    smooth = lit & (texture < shade * least_texture)
+    mostly_dark, mostly_white = level < usual_level * 0.6, level > (usual_level + WHITE) / 2
+    for suspect, rim in ((dark, mostly_dark), (white, mostly_white), (smooth, None)):
         if np.count_nonzero(suspect) < SMALLEST_AREA.size // 2:
             continue
         cells = cv2.morphologyEx(suspect.view(np.uint8), cv2.MORPH_CLOSE, SMALLEST_GAP)
         if rim is not None:
-            cells |= cv2.dilate(cells, NEIGHBOURS) & rim
-            rim &= cells == 0
+            cells |= cv2.dilate(cells, NEIGHBOURS) & (rim & on_cloth)
+            smooth &= cells == 0
         large = _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
         if large.any():
             yield large

@@ -1,4 +1,4 @@
-"""Geometry of boxes, and the way between boxes and masks."""
+"""Geometry of boxes, and conversion between boxes and masks."""
 
 import cv2
 import numpy as np
@@ -33,13 +33,25 @@ def overlaps(first: Boxes, second: Boxes) -> Floats:
 
 
 def intersections(first: Boxes, second: Boxes) -> Floats:
+    """(n, m): the area that each pair shares."""
     shared = np.maximum(overlaps(first, second), 0)
     return shared[..., 0] * shared[..., 1]
 
 
 def iou(first: Boxes, second: Boxes) -> Floats:
+    """(n, m): each pair's intersection over its union."""
     shared = intersections(first, second)
     return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
+
+
+def enclosing(boxes: Boxes) -> Floats:
+    """The smallest box that holds them all."""
+    return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+
+
+def enclosing_each(box: Floats, others: Boxes) -> Boxes:
+    """For each of the others, the smallest box that holds it and this one."""
+    return np.hstack([np.minimum(box[:2], others[:, :2]), np.maximum(box[2:], others[:, 2:])])
 
 
 def window(box: Floats, margin: float = 0) -> tuple[slice, slice]:
@@ -70,6 +82,7 @@ def boxes_from_mask(mask: Mask) -> tuple[Boxes, Integers]:
 
 
 def mask_from_boxes(boxes: Boxes, labels: Integers, height: int, width: int) -> Mask:
+    """A mask in which each box is filled with its class."""
     mask = np.zeros((height, width), np.uint8)
     for index in np.argsort(-areas(boxes), kind="stable"):  # small boxes stay on top
         mask[window(boxes[index])] = labels[index] + 1

@@ -6,7 +6,7 @@ from weftscan.imaging.arrays import Floats, Pixels
 
 REPEATED = "the same frame repeated"
 
-SAMPLED_ROWS = 24
+SAMPLED_ROWS = 8
 # Moving cloth has about 1 or more, and a copy that was compressed again or has fresh noise 0.2.
 LEAST_CHANGE = 0.3
 

@@ -14,7 +14,7 @@ from weftscan.imaging.faults import BLACK, OUT_OF_FOCUS, TOO_DARK, WHITE, fault_
 from weftscan.imaging.look import look_from
 from weftscan.imaging.spectrum import Spectrum
 from weftscan.imaging.view import View
-from weftscan.inference.styles import Style
+from weftscan.inference.styles import Style, closest_style
 
 NO_COLOUR = "no colour"
 UNKNOWN_STYLE = "unknown style or resolution"
@@ -97,9 +97,7 @@ def examine(
 ) -> Examination:
     """Check an 8-bit frame, which must look like one of the styles if any are given."""
     view = View.of(pixels, sideways)
-    look = look_from(view.spectrum)
-    alike = [name for name, style in styles.items() if style.departure(look) <= 1]
-    name = min(alike, key=lambda name: styles[name].distance(look), default=None)
+    name = closest_style(look_from(view.spectrum), styles)
     style = None if name is None else styles[name]
 
     reason = _fault(view.spectrum, style)

@@ -7,10 +7,10 @@ import numpy as np
 
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Box, Boxes, Mask, Pixels
-from weftscan.inference.joining import INSIDE_SHARE, SAME_IOU
+from weftscan.inference.merging import INSIDE_SHARE, SAME_IOU, overlap_of
 from weftscan.inference.result import Detections
 
-RIM = 16  # pixels around a hole in which a detection is of the hole's own outline
+RIM = np.array([-16, -16, 16, 16])  # a detection this near a hole is of the hole's own outline
 SAME_LEVEL = 8  # grey levels
 
 
@@ -21,14 +21,12 @@ def with_holes(
 
     A hole is certain, so it scores 1. It takes the class of a detection that saw it whole.
     """
-    for hole in box_ops.as_boxes(holes)[:, None]:
-        same = box_ops.iou(hole, found.boxes)[0] > SAME_IOU
-        around = hole + np.array([-RIM, -RIM, RIM, RIM])
-        inside = box_ops.intersections(around, found.boxes)[0]
-        on_it = inside >= INSIDE_SHARE * box_ops.areas(found.boxes)
+    for hole in box_ops.as_boxes(holes):
+        same = overlap_of(hole, found.boxes)[0] > SAME_IOU
+        on_it = overlap_of(hole + RIM, found.boxes)[1] > INSIDE_SHARE
         names = found[same].above(threshold or 0).labels
         label = names[:1] if len(names) else np.array([unknown])
-        certain = Detections(hole, np.ones(1, found.scores.dtype), label)
+        certain = Detections(hole[None], np.ones(1, found.scores.dtype), label)
         found = Detections.concatenate([certain, found[~(same | on_it)]])
     return found
 

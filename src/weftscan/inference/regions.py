@@ -1,20 +1,20 @@
-"""Where a network gives a mask, its connected regions say best how far each defect goes."""
+"""Fitting detections to the connected regions of a network's mask, which show their extent best."""
 
 import numpy as np
 
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Mask
-from weftscan.inference.joining import PIECE_SCORE_SHARE
+from weftscan.inference.merging import least_piece_score
 from weftscan.inference.result import Detections
 
 REGION_HEAT = 100  # of 255
 TOUCH_SHARE = 0.3  # of the smaller of a box and a region's box
-RIVAL_SCORE_SHARE = 0.5
+RIVAL_SCORE_SHARE = 0.5  # of a detection's score, for one of another class to stand beside it
 UNCLAIMED = -1
 
 
 def fit_to_regions(found: Detections, heat: Mask) -> Detections:
-    """Best first, each detection takes its regions' outline, and others on them are dropped."""
+    """Give each detection, best first, the box of its regions, and drop the others on them."""
     if not len(found):
         return found
     regions = box_ops.region_boxes(heat >= REGION_HEAT)
@@ -29,7 +29,7 @@ def fit_to_regions(found: Detections, heat: Mask) -> Detections:
         alike = earlier[found.labels[earlier] == label]
         free = touched & (owners == UNCLAIMED)
         if len(alike):
-            if score >= PIECE_SCORE_SHARE * found.scores[alike.min()]:
+            if score >= least_piece_score(found.scores[alike.min()]):
                 owners[free] = alike.min()
             continue
         if len(earlier) and score < RIVAL_SCORE_SHARE * found.scores[earlier.min()]:
@@ -39,9 +39,9 @@ def fit_to_regions(found: Detections, heat: Mask) -> Detections:
         rivals = (found.labels != label) & (found.scores >= RIVAL_SCORE_SHARE * score)
         rivals &= lengths > lengths[index]
         overlap = box_ops.intersections(found.boxes[rivals], regions[free])
-        owners[np.flatnonzero(free)[~(overlap > TOUCH_SHARE * areas[rivals, None]).any(0)]] = index
+        contested = (overlap > TOUCH_SHARE * areas[rivals, None]).any(0)
+        owners[np.flatnonzero(free)[~contested]] = index
     boxes = found.boxes.copy()
     for index in np.unique(owners[owners != UNCLAIMED]):
-        own = regions[owners == index]
-        boxes[index] = np.r_[own[:, :2].min(0), own[:, 2:].max(0)]
+        boxes[index] = box_ops.enclosing(regions[owners == index])
     return found.with_boxes(boxes)[kept]

@@ -1,4 +1,4 @@
-"""The one result type."""
+"""What a detector gives: detections as arrays, and the prediction for an image."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from weftscan.imaging.arrays import Boxes, Floats, Integers, Mask
 
 
 class Defect(NamedTuple):
+    """One detection, with its label by name."""
+
     label: str
     score: float
     box: tuple[float, float, float, float]  # x1 y1 x2 y2, in the upright original's pixels
@@ -17,6 +19,8 @@ class Defect(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Detections:
+    """Boxes with a score and a label each."""
+
     boxes: Boxes
     scores: Floats
     labels: Integers
@@ -63,13 +67,15 @@ class Detections:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
+    """An image's verdict and its defects."""
+
     image: str | None  # the path, if it came from one
     width: int
     height: int
     defective: bool  # by the calibrated threshold, whatever is listed
-    score: float  # the highest of any candidate
+    score: float  # the highest of any candidate, and 1 with a problem
     detections: Detections  # best first
-    classes: list[str]
+    classes: list[str]  # the name of each label
     mask: Mask | None = None  # if asked for: 0 or 255, at the image's size
     problem: str | None = None  # why it can't be judged; it is then defective, with no defects
     style: str | None = None  # None if the model has no styles, or the cloth is of none

@@ -15,7 +15,8 @@ from weftscan.inference.bundle import INT8_GRAPH
 from weftscan.inference.result import Detections
 
 MOST_CACHED = 128  # compiled graphs on disk
-HELD_PIXELS, OVERHEAD_PIXELS = 8_000_000, 125_000  # for all in memory, and for each
+HELD_PIXELS = 8_000_000  # the tiles of all the compiled graphs in memory
+OVERHEAD_PIXELS = 125_000  # what each graph costs besides its tile
 
 
 class TileResult(NamedTuple):
@@ -27,7 +28,7 @@ class TileResult(NamedTuple):
 
     @staticmethod
     def of(outputs: list[Any]) -> "TileResult":
-        """From a network's outputs for a batch of one tile."""
+        """Make one from a network's outputs for a batch of one tile."""
         boxes, scores, labels, *maps = (output[0] for output in outputs)
         by_dimensions = {values.ndim: values for values in maps}
         candidates = Detections(boxes, scores, labels)
@@ -35,6 +36,8 @@ class TileResult(NamedTuple):
 
 
 class Runtime(Protocol):
+    """Runs a network on one tile at a time, from any thread."""
+
     name: str
     is_exact: bool  # its scores are the same on any machine, to a few millionths
     lanes: int  # how many threads calling `run` keep it busy
@@ -43,7 +46,10 @@ class Runtime(Protocol):
 
 
 class OpenVinoRuntime:
-    """Each core takes whole tiles, which is faster than sharing one tile between cores."""
+    """Runs an exported graph on the CPU.
+
+    Each core takes whole tiles, which is faster than sharing one tile between cores.
+    """
 
     _first_run = threading.Lock()
     _has_run = False
@@ -87,27 +93,29 @@ class OpenVinoRuntime:
             idle.put(request)
 
     def _requests_for(self, shape: tuple[int, ...]) -> queue.LifoQueue[Any]:
-        """A graph for each size of tile. One for any size is slower, and in int8 it is wrong."""
+        """The idle requests of the graph for this size of tile, which is compiled on first use.
+
+        One graph for any size is slower, and in int8 it is wrong.
+        """
         with self._compiling:
             idle = self._by_shape.pop(shape, None)
             if idle is None:
-                while (
-                    sum(math.prod(held[:2]) + OVERHEAD_PIXELS for held in self._by_shape)
-                    > HELD_PIXELS
-                ):
+                while self._held_pixels() > HELD_PIXELS:
                     del self._by_shape[next(iter(self._by_shape))]  # the longest unused
                 self._graph.reshape([1, *shape])
-                compiled, idle = (
-                    self._core.compile_model(self._graph, "CPU", self._config),
-                    queue.LifoQueue(),
-                )
+                compiled = self._core.compile_model(self._graph, "CPU", self._config)
+                idle = queue.LifoQueue()
                 for _ in range(self.lanes):
                     idle.put(compiled.create_infer_request())
             self._by_shape[shape] = idle
             return idle
 
+    def _held_pixels(self) -> int:
+        return sum(math.prod(shape[:2]) + OVERHEAD_PIXELS for shape in self._by_shape)
+
 
 def _make_room(cache: Path) -> bool:
+    """Delete the oldest compiled graphs, and say whether the cache can be used."""
     try:
         cache.mkdir(parents=True, exist_ok=True)
         for blob in sorted(cache.glob("*.blob"), key=os.path.getmtime)[:-MOST_CACHED]:
@@ -118,7 +126,7 @@ def _make_room(cache: Path) -> bool:
 
 
 def import_openvino() -> Any:
-    """OpenVINO's converter reports its own import to Intel, and has no switch. We skip it."""
+    """Import OpenVINO without its converter, which reports to Intel and has no switch."""
     converter = "openvino.tools.ovc"
     if "openvino" not in sys.modules:
         sys.modules[converter] = None  # type: ignore[assignment]

@@ -1,6 +1,7 @@
 """A style is one fabric as one camera sees it. A bundle records how each of its styles looked."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -69,7 +70,7 @@ class Style(BaseModel):
 
     def distance(self, look: Look) -> float:
         """How far a look is from the nearest of this style's."""
-        return float(distances(look[None], self._table).min())
+        return math.sqrt(np.square(self._table - look).sum(1).min())
 
     def departure(self, look: Look) -> float:
         """How far a look lies outside this style, where 1 is the most that is tolerated."""
@@ -78,6 +79,14 @@ class Style(BaseModel):
     def resembles(self, other: "Style") -> bool:
         """Whether most of another style's cloth would pass as this style."""
         return bool(np.median([self.departure(look) for look in other._table]) <= 1)
+
+
+def closest_style(look: Look, styles: Mapping[str, Style]) -> str | None:
+    """The name of the nearest style of those that tolerate this look, if any does."""
+    for name in sorted(styles, key=lambda name: styles[name].distance(look)):
+        if styles[name].departure(look) <= 1:
+            return name
+    return None
 
 
 def _spanning(looks: Floats) -> Floats:
