@@ -22,10 +22,12 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 SMALLEST_GAP = np.ones((1, 3), np.uint8)  # a narrower one doesn't part two areas
 
 DARK_STRIPES = 3  # so many dark runs of rows are a pattern
+FEWEST_DEAD_ROWS = 2  # sampled ones; turning an image often leaves one black line at its border
 DEAD_ROW_SHARE = 0.1  # of the other rows' texture
 DEAD_ROW_STEP = 0.5  # grey levels
 
 SAME_SHADE = 0.12  # cloth out of focus keeps its grey level to within this share
+NARROWEST_BLUR = 9  # cells
 WIDEST_HOLE = 0.7  # of the cloth
 WIDEST_SQUARE_HOLE = 0.2  # of the cloth, for one whose straight sides run through the whole frame
 SMALL_HOLE = 0.12  # of the frame, for one with straight sides that a border cuts
@@ -143,6 +145,8 @@ def _confirm(
     around &= on_cloth & ~cells
     shade = float(np.median(survey.cells[LEVEL][around])) if around.any() else level
     if abs(level - shade) < SAME_SHADE * shade:
+        if columns < NARROWEST_BLUR and box[0] > 0 and box[2] < survey.width:
+            return None  # a tuft of fibres, or a smooth selvedge
         return BareArea(box, OUT_OF_FOCUS if reason == NO_CLOTH else reason, False, share)
     reason = NO_CLOTH if reason == OUT_OF_FOCUS else reason
     hole = _hole_in(frame, box, level, shade, cloth_width=int(on_cloth.sum(1).max()) * CELL)
@@ -189,7 +193,9 @@ def _dead_rows(survey: Survey, edges: Edges) -> list[BareArea]:
     if dark.any() and len(runs(dark)) < DARK_STRIPES:
         dead |= dark
     areas = []
-    for first, after in runs(dead) if dead.any() else ():
+    for first, after in runs(dead).tolist():
+        if after - first < FEWEST_DEAD_ROWS:
+            continue
         top, bottom = survey.rows[[first, after - 1]].tolist()
         box = (start, max(top - ROW_STEP, 0), stop, min(bottom + ROW_STEP + 1, survey.height))
         reason = fault_at(float(levels[first:after].mean()))

@@ -15,14 +15,16 @@ from weftscan.imaging.spectrum import RINGS, Spectrum
 Look = Floats
 
 CONTRAST_WEIGHT = 0.5  # lamps and lenses change the contrast more than the spectrum's shape
-EXTRA_PEAK_WEIGHT = 0.25  # the same cloth shows more of its weave when it moves more slowly
+# Cloth that moves fast shows hardly any peaks, and the same cloth shows them when it slows.
+FAINT_PEAK, EXTRA_PEAK_WEIGHT = 0.1, 0.15
 PEAKS = slice(RINGS, 2 * RINGS)  # of a look's numbers
 
 MOST_GROUPED = 2000  # looks that decide the groups; each other one joins its nearest
-NEIGHBOURS = 15
-LONGEST_LINK = 0.16
-LINKED_SHARE = 0.0075  # of a group's links; with so many to another group, the two are one
-SMALLEST_GROUP = 8
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 6, 15
+LONGEST_LINK = 0.16  # images of one fabric nearly always have a neighbour this close
+LINKS_TO_MERGE = 0.22  # for each of a group's images; with so many to another, the two are one
+SMALLEST_GROUP, SMALLEST_SHARE = 3, 0.025  # images, and their share of a set of up to
+LARGE_SET = 400
 LEAST_APART = 0.13  # the centres of two groups
 
 
@@ -51,10 +53,10 @@ def distances(first: Floats, second: Floats) -> Floats:
 
 
 def departure(look: Look, known: Floats) -> float:
-    """How far a look is from the nearest known one, if a sharper weave counts for little."""
+    """How far a look is from the nearest known one, if a weave that comes clear counts little."""
     change = look - known
-    peaks = change[:, PEAKS]
-    peaks[peaks > 0] *= EXTRA_PEAK_WEIGHT
+    is_extra = (change[:, PEAKS] > 0) & (known[:, PEAKS].max(1, keepdims=True) < FAINT_PEAK)
+    change[:, PEAKS][is_extra] *= EXTRA_PEAK_WEIGHT
     return float(np.linalg.norm(change, axis=1).min())
 
 
@@ -74,7 +76,8 @@ def group_by_look(looks: Sequence[Look]) -> Integers:
 def _linked_groups(looks: Floats) -> Integers:
     """Link each look to its nearest neighbours, and merge groups that share many links."""
     count, gaps = len(looks), distances(looks, looks)
-    nearest = np.argpartition(gaps, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1]
+    neighbours = min(max(count // 50, FEWEST_NEIGHBOURS), MOST_NEIGHBOURS, count - 1)
+    nearest = np.argpartition(gaps, neighbours, axis=1)[:, : neighbours + 1]
     links = np.zeros((count, count), np.float32)
     np.put_along_axis(links, nearest, 1, axis=1)
     links = (links + links.T) * (gaps < LONGEST_LINK)
@@ -86,7 +89,7 @@ def _linked_groups(looks: Floats) -> Integers:
         outward = np.where(np.arange(count) == smallest, 0, links[smallest])
         # Over the other's size too, or a large group would draw in its neighbours' fringes.
         other = int((outward / np.sqrt(sizes)).argmax())
-        if outward[other] > LINKED_SHARE * links[smallest].sum():
+        if outward[other] > LINKS_TO_MERGE * sizes[smallest]:
             links[other] += links[smallest]
             links[:, other] += links[:, smallest]
             links[smallest] = links[:, smallest] = 0
@@ -98,12 +101,13 @@ def _linked_groups(looks: Floats) -> Integers:
 
 def _merge_small_and_close(looks: Floats, groups: Integers) -> Integers:
     """Merge each group that is tiny, or hardly differs from another, into its nearest."""
+    smallest = max(SMALLEST_GROUP, SMALLEST_SHARE * min(len(looks), LARGE_SET))
     while True:
         _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         centres = np.array([looks[groups == group].mean(0) for group in range(len(sizes))])
         gaps = distances(centres, centres)
         np.fill_diagonal(gaps, np.inf)
-        weak = np.flatnonzero((sizes < SMALLEST_GROUP) | (gaps.min(1) < LEAST_APART))
+        weak = np.flatnonzero((sizes < smallest) | (gaps.min(1) < LEAST_APART))
         if not len(weak):
             return groups
         group = weak[gaps[weak].min(1).argmin()]

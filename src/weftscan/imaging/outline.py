@@ -89,7 +89,9 @@ def exact_depths(survey: Survey, rough: Integers, variance: Floats) -> Integers:
 
 def _changes_shade(levels: Floats) -> Flags:
     shades = levels.reshape(*levels.shape[:-1], -1, CELL // 2).sum(-1)
-    return np.asarray(abs(shades[..., 1:] - shades[..., :-1]).max(-1) > LEAST_SHADE * shades.mean(-1))
+    return np.asarray(
+        abs(shades[..., 1:] - shades[..., :-1]).max(-1) > LEAST_SHADE * shades.mean(-1)
+    )
 
 
 def is_ruled(survey: Survey, depths: Integers) -> bool:

@@ -28,6 +28,7 @@ _SHARES = np.r_[0.5, np.ones(PATCH - 1)]  # a bin on an axis has no mirror image
 _WEIGHTS = _IN_RING * np.outer(_SHARES, _SHARES).ravel()
 _RING_MEANS = (_WEIGHTS / _WEIGHTS.sum(1, keepdims=True)).astype(np.float32)
 LEAST_POWER = 0.004**2  # about what rounding to grey levels and compression leave
+LEAST_SHARE = 0.0015  # of the mean power; compression spoils what is weaker
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -73,7 +74,7 @@ class Spectrum(NamedTuple):
 
         Neither changes when the cloth is flipped or turned.
         """
-        power = self.power + LEAST_POWER
+        power = self.power + LEAST_POWER + LEAST_SHARE * (_RING_MEANS @ self.power).mean()
         amplitudes = np.log(_RING_MEANS @ power) / 2
         return amplitudes, amplitudes - _RING_MEANS @ np.log(power) / 2
 

@@ -12,7 +12,7 @@ ROW_STEP = 9  # about; the rows are spread evenly over the frame
 BAND_ROWS = 4  # sampled rows in a band
 BAND = ROW_STEP * BAND_ROWS  # a cell's height in pixels
 CELL = 16  # and its width
-SMALLEST = 2 * BAND  # a frame with a shorter side is judged only as a whole
+SMALLEST = 56  # two bands, rounded; a frame with a shorter side is judged only as a whole
 
 LEVEL, ACROSS, ALONG = range(3)  # the planes: grey level, and its steps to the right and down
 OFFSETS = np.array([10, 1, 1], np.float32)  # grey levels, which steady the logarithms of dark cells
@@ -53,7 +53,7 @@ class Survey(NamedTuple):
         return self._replace(columns=self.columns[..., ::-1], cells=self.cells[..., ::-1])
 
     def columns_around(self, places: Integers, reach: int) -> Floats:
-        """(3 planes, bands, 2 * reach): the columns' means on both sides of a place in each band."""
+        """(3 planes, bands, 2 * reach): the columns on both sides of a place in each band."""
         chosen = (places[:, None] + np.arange(-reach, reach)).clip(0, self.width - 1)
         return self.columns[:, np.arange(len(places))[:, None], chosen] / np.float32(BAND_ROWS)
 

@@ -42,6 +42,8 @@ class Preprocessing(BaseModel):
 
 
 class FalseAlarm(NamedTuple):
+    """A candidate on good cloth, with its size in pixels."""
+
     score: float
     label: str
     width: float
@@ -59,6 +61,8 @@ class Evidence(BaseModel):
 
 
 class Thresholds(BaseModel):
+    """The scores from which a detection, and a pixel of its mask, count as a defect."""
+
     score: float  # a detection at or above it is a defect
     mask: float = 0.5
     rule: str  # how it was chosen, in words
@@ -70,6 +74,8 @@ class Thresholds(BaseModel):
 
 
 class DataSeen(BaseModel):
+    """The images that a model was trained and calibrated on."""
+
     fingerprint: str
     synthetic: bool
     trained_on: list[str]  # the first 16 digits of each image's SHA-256
@@ -77,6 +83,8 @@ class DataSeen(BaseModel):
 
 
 class Bundle(Stored):
+    """All that is known of a model besides its weights."""
+
     FILE = "bundle.json"
     MADE_BY = "evaluate"
 
@@ -109,5 +117,6 @@ class Bundle(Stored):
         return self.float_thresholds is not None
 
     def as_float(self) -> "Bundle":
+        """The bundle with the thresholds of its float graph."""
         thresholds = self.float_thresholds or self.thresholds
         return self.model_copy(update={"thresholds": thresholds, "float_thresholds": None})

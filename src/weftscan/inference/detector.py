@@ -51,6 +51,7 @@ class RawPrediction:
         return self.examination.style if self.examination else None
 
     def full_heat(self) -> Mask:
+        """The heat map at the image's own size."""
         assert self.heat is not None
         size = (self.width, self.height)
         return self.heat if self.heat.shape[::-1] == size else cv2.resize(self.heat, size)
@@ -71,7 +72,7 @@ class RawPrediction:
 
 
 class Detector:
-    """Safe to call from several threads."""
+    """Finds defects with a bundle's network. It is safe to call from several threads."""
 
     def __init__(
         self, bundle: Bundle, runtime: Runtime, make_exact: Callable[[], Runtime] | None = None
@@ -84,7 +85,7 @@ class Detector:
 
     @property
     def threads(self) -> int:
-        """Callers that keep the runtime busy while some of them decode."""
+        """How many calling threads keep the runtime busy while some of them decode."""
         return self.runtime.lanes + 1
 
     def predict(
@@ -216,6 +217,7 @@ def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:
 
 
 def read_source(source: Source) -> Pixels:
+    """The pixels of a path, a file's bytes or an array."""
     if isinstance(source, np.ndarray):
         pixels = np.atleast_3d(source)
         is_image = source.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and pixels.size > 0

@@ -16,8 +16,8 @@ from weftscan.imaging.view import View
 MOST_LOOKS = 200  # kept for a style
 SAME_LOOK = 0.07  # two images of one fabric are about this far apart
 
-# Real cloth left out of its style lay within 0.2 of it, and other fabrics 0.3 to 1.5 away.
-LEAST_TOLERANCE = 0.25
+# Real cloth left out of its style lay within 0.16 of it, and most other fabrics 0.3 to 1.3 away.
+LEAST_TOLERANCE = 0.22
 MOST_TOLERANCE = 0.5
 SPREADS_TOLERATED = 2
 

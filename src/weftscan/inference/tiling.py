@@ -54,6 +54,7 @@ def plan_tiles(height: int, width: int, spec: Preprocessing, grid: int = 1) -> l
 
 
 def cut_tile(pixels: Pixels, tile: Tile, multiple: int) -> Pixels:
+    """A tile's pixels, padded with their mean colour to a multiple of this size."""
     piece = pixels[tile.rows.seen, tile.columns.seen]
     below, beside = (-side % multiple for side in piece.shape[:2])
     if below or beside:

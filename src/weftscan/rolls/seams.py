@@ -52,7 +52,9 @@ class Seams:
         tracks = list(self._open)
         for piece in pieces:
             same = dict.fromkeys(  # in order, and each once
-                track for track, tail in earlier if self._continues(piece, track.label, tail, window)
+                track
+                for track, tail in earlier
+                if self._continues(piece, track.label, tail, window)
             )
             # What lies wholly in a neighbour's part is the neighbour's to report.
             if not same:

@@ -8,7 +8,7 @@ from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.imaging.depth import eight_bit
 from weftscan.inference.detector import Detector
 from weftscan.inference.examination import Examination
-from weftscan.inference.joining import EDGE, PIECE_SCORE_SHARE
+from weftscan.inference.merging import EDGE, least_piece_score
 from weftscan.inference.tiling import Span
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.seams import Seams, Track
@@ -62,7 +62,7 @@ class Tracker:
         span, bundle, listed = window.span, self._detector.bundle, self._thresholds.listed
         pixels = eight_bit(self._camera.to_frame(window.rows), bundle.task.levels)
         raw = self._detector.inspect(pixels, self._thresholds.scored, examination=examination)
-        found = raw.candidates.above(PIECE_SCORE_SHARE * listed)
+        found = raw.candidates.above(least_piece_score(listed))
         boxes = self._camera.boxes_to_roll(found.boxes, len(window.rows))
         boxes[:, [1, 3]] += span.start
         slack, pieces = EDGE / bundle.preprocessing.scale, []

@@ -10,7 +10,7 @@ from weftscan.inference.anomaly.cells import CELL
 from weftscan.inference.anomaly.naming import describe
 from weftscan.inference.anomaly.regions import Region, find_regions
 from weftscan.inference.bundle import UNKNOWN, Bundle
-from weftscan.inference.joining import INSIDE_SHARE
+from weftscan.inference.merging import INSIDE_SHARE
 from weftscan.inference.regions import REGION_HEAT
 from weftscan.inference.result import Detections
 from weftscan.inference.scanning import Scan
