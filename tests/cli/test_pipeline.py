@@ -9,7 +9,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from helpers import CHECKOUT, call, json_lines, snapshot, write_text
+from helpers import CHECKOUT, call, cloth, json_lines, snapshot, write_image, write_text
 from mlflow import MlflowClient
 from servers import free_port
 
@@ -74,7 +74,9 @@ def test_a_run_learns_and_says_what_next(run):
     [result] = json_lines(run.first)
     assert (result["name"], result["version"], result["champion"]) == ("weftscan", 1, 1)
     assert result["test"]["image_auroc"] > 0.9
+    assert not result["drawn"]
     for words in (
+        f"Styles: {', '.join(result['styles'])}",
         "Defective images flagged",
         "now uses version 1",
         "report.html",
@@ -118,7 +120,7 @@ def test_mlflow_knows_where_the_model_came_from(run):
 def test_every_interface_gives_the_same_result(run):
     image = run.data / "images/0001.jpg"
     [line] = json_lines(run.weftscan("predict", image))
-    assert list(line) == ["image", "width", "height", "defective", "score", "defects"]
+    assert list(line) == ["image", "width", "height", "defective", "score", "defects", "style"]
     assert line["defects"]
     for reference in ("weftnet", 1, "models:/weftscan@champion", "models:/weftscan/1"):
         assert weftscan.load(reference, workspace=run.root).predict(image).to_dict() == line
@@ -128,9 +130,12 @@ def test_every_interface_gives_the_same_result(run):
         "images = pandas.DataFrame({'image': [open(sys.argv[1], 'rb').read()]});"
         "print(json.dumps(model.predict(images)))"
     )
-    assert json_lines(call("python", "-c", script, image, cwd=run.root)) == [
-        [line | {"image": None}]
-    ]
+    moved = run.root.rename(run.root.with_name("moved"))  # plain MLflow must still find the model
+    try:
+        served = call("python", "-c", script, image, cwd=moved)
+    finally:
+        moved.rename(run.root)
+    assert json_lines(served) == [[line | {"image": None}]]
 
 
 def test_a_bundle_predicts_without_torch_mlflow_or_telemetry(run):
@@ -253,3 +258,16 @@ def test_from_a_wheel_a_poor_toy_is_no_champion_until_promoted(tmp_path):
     assert "weftscan promote 1" in call("weftscan", *predict, status=2, **options).stderr
     call("weftscan", "promote", 1, **options)
     assert json_lines(call("weftscan", *predict, **options))[0]["width"] == 320
+
+
+@pytest.mark.slow
+def test_good_cloth_alone_gives_a_model_that_says_what_its_scores_rest_on(tmp_path):
+    for number in range(24):
+        write_image(tmp_path / f"good/{number}.png", cloth(192, 192, seed=number))
+    settings = ["--set", "train.steps=2", "--set", "weftnet.int8=false"]
+    done = call("weftscan", "run", "good", "--workspace", "ws 100%25 a?b", *settings, cwd=tmp_path)
+    [result] = json_lines(done)
+    assert (result["version"], result["drawn"], len(result["styles"])) == (1, True, 1)
+    assert "defects drawn on good cloth" in done.stderr
+    assert "in a folder `defective`" in done.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["good", "ws 100%25 a?b"]

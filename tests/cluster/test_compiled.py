@@ -9,6 +9,7 @@ from helpers import CHECKOUT
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
+from components.resolve import settings
 from pipelines.__main__ import app
 from pipelines.cron import to_kubeflow
 from weftscan import UserError
@@ -230,3 +231,12 @@ def test_a_mistake_sends_nothing(kubeflow, arguments, cause):
     with pytest.raises(UserError, match=cause):
         command("submit", *arguments)
     assert not kubeflow["runs"]
+
+
+def test_no_training_starts_while_a_method_lacks_its_boxes():
+    tasks = Spec(COMMITTED).tasks
+    assert all(f"settings-{name}" in tasks[f"train-{name}"]["dependentTasks"] for name in METHODS)
+    by_method = {"weftnet": "its own", "wnet": "another's"}
+    assert settings(by_method, "weftnet", need_boxes=[], has_boxes=False) == "its own"
+    with pytest.raises(UserError, match="wnet can learn only from boxes"):
+        settings(by_method, "weftnet", need_boxes=["wnet"], has_boxes=False)
