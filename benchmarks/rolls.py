@@ -1,4 +1,4 @@
-"""Rolls of synthetic cloth: known defects, a clean roll, memory by length, and line speed.
+"""Rolls of synthetic cloth: known defects, a clean roll, memory, speed and the checks' cost.
 
 python benchmarks/rolls.py BUNDLE    # one trained on the sample
 """
@@ -6,17 +6,22 @@ python benchmarks/rolls.py BUNDLE    # one trained on the sample
 import json
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import pyvips
 from measuring import WEFTSCAN, process_cost
 
+import weftscan
 from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.imaging import images
 from weftscan.imaging.boxes import iou
 from weftscan.params import load_params
+from weftscan.rolls.camera import Camera
+from weftscan.rolls.continuity import SeamWatch
 from weftscan.rolls.defects import RollDefect, read_defects
+from weftscan.rolls.examiner import Examiner
 from weftscan.rolls.grading import grade
 
 SEEDS = range(4)
@@ -88,8 +93,27 @@ def speed(bundle: Path, scratch: Path) -> None:
         )
 
 
+def checks(bundle: Path, scratch: Path) -> None:
+    detector, camera = weftscan.load(bundle), Camera(LINE_MM_PER_PX)
+    folder = write(SyntheticRoll(48, 4096, 256, 0), scratch / "checks")
+    files = sorted(folder.iterdir(), key=lambda file: int(file.stem))
+    for _ in range(2):  # the first compiles the graphs
+        roll, started = weftscan.start_roll(detector, camera), time.process_time()
+        for file in files:
+            roll.feed(file)
+        roll.finish()
+        whole = time.process_time() - started
+    channels = detector.bundle.task.channels
+    frames = [images.with_channels(images.decode(file.read_bytes()), channels) for file in files]
+    examiner, seams, started = Examiner(detector, camera, None), SeamWatch(), time.process_time()
+    for frame in frames:
+        examiner.examine(frame)
+        seams.runs_on(frame)
+    print(f"the checks take {(time.process_time() - started) / whole:.1%} of a roll's CPU time")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (known_defects, clean_rolls, memory, speed)}
+    parts = {part.__name__: part for part in (known_defects, clean_rolls, memory, speed, checks)}
     for name in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as temporary:
             parts[name](Path(sys.argv[1]), Path(temporary))
