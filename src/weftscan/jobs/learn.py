@@ -111,7 +111,9 @@ def _advise(lesson: Lesson) -> None:
             "style that it is nearest to, unless --style names one."
         )
     if count < ENOUGH_IMAGES:
-        note(f"{count} images leave a wide margin. With {ENOUGH_IMAGES}, fainter defects are found.")
+        note(
+            f"{count} images leave a wide margin. With {ENOUGH_IMAGES}, fainter defects are found."
+        )
     if lesson.bundle.styles[name].is_smooth:
         note(
             "No weave shows in these images, so such frames now count as smooth cloth. If the "

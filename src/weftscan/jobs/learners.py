@@ -114,4 +114,6 @@ def _say_if_unused(workspace: Workspace) -> None:
     from weftscan.params import load_params
 
     if (data := load_params(workspace.own_params).data) != MIRROR:
-        note(f"This workspace trains on {data}. It uses the kept images from `weftscan run DATA` on.")
+        note(
+            f"This workspace trains on {data}. It uses the kept images from `weftscan run DATA` on."
+        )

@@ -47,7 +47,9 @@ def fit_style(bundle: Bundle, style: str, scans: Mapping[Candidate, Scan]) -> Fi
 
     ranked = sorted(found, key=lambda candidate: -found[candidate].top_score)
     plain = _score(PLAIN_ODDS * _odds(thresholds.score))
-    defective = {c for c in ranked[: int(MOST_DEFECTIVE * len(ranked))] if found[c].top_score > plain}
+    defective = {
+        c for c in ranked[: int(MOST_DEFECTIVE * len(ranked))] if found[c].top_score > plain
+    }
     seen = {*bundle.data.trained_on, *bundle.data.calibrated_on}
     fresh = {c for c in found if c.sha256[:16] not in seen}  # the others were counted before
 
