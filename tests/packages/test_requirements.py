@@ -20,6 +20,7 @@ ON_A_GPU = [
     ("weftscan.methods.common.devices", "torch"),
 ]
 FOR_THE_REGISTRY = [
+    ("weftscan.jobs.learners", "weftscan.registry.learned"),
     ("weftscan.loading.registered", "weftscan.registry.store"),
     ("weftscan.loading.registered", "weftscan.registry.versions"),
 ]

@@ -3,14 +3,18 @@
 from pathlib import Path
 
 from weftscan.common.files import digest, list_files, shown
+from weftscan.formats.names import LEARNED_STYLES
 from weftscan.inference.bundle import WEIGHTS, Bundle
 
 ORIGIN = "origin.json"  # says where an exported bundle came from, and decides no result
 
 
 def model_files(folder: Path) -> list[Path]:
-    """The files that make up the model in a bundle, relative to its folder."""
-    return [path for path in list_files(folder) if path != Path(ORIGIN)]
+    """The files that make up the model in a bundle, relative to its folder.
+
+    The images that `learn` keeps there decide no result, so they are not among them.
+    """
+    return [path for path in list_files(folder) if path.parts[0] not in (ORIGIN, LEARNED_STYLES)]
 
 
 def bundle_id(folder: Path) -> str:

@@ -102,8 +102,8 @@ def _advise(lesson: Lesson) -> None:
     name, count = lesson.style, len(lesson.used)
     if lesson.suspects:
         note(
-            f"{len(lesson.suspects)} of the {count} images may hold a defect. A few do no harm, but "
-            "the next `run` takes them as good: delete any that are not from the kept images."
+            f"{len(lesson.suspects)} of the {count} images may hold a defect. A few do no harm, "
+            "but the next `run` takes them as good: delete any that are not from the kept images."
         )
     if lesson.resembles:
         note(

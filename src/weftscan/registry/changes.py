@@ -17,7 +17,7 @@ def _who() -> str:
 class Change(BaseModel):
     """One change of champion."""
 
-    action: Literal["gate", "promote", "rollback"]
+    action: Literal["gate", "promote", "rollback", "learn"]
     version: int  # the champion from then on
     replaced: int | None
     why: str

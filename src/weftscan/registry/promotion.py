@@ -1,4 +1,4 @@
-"""Every way in which a version becomes champion: through the gate, by hand, or by a rollback."""
+"""How a version becomes champion: through the gate, by hand, or by a rollback."""
 
 from collections.abc import Callable
 
@@ -50,7 +50,7 @@ def challenge(
             model.set_tag(version, DECISION_TAG, decision.model_dump_json())
             if outcome == "promoted":
                 why = " ".join(check.reason for check in verdict.checks)
-                _crown(model, Change(action="gate", version=version, replaced=champion, why=why))
+                crown(model, Change(action="gate", version=version, replaced=champion, why=why))
             else:
                 model.set_alias(CHALLENGER, version)
             model.set_tag(version, TERMS_TAG, terms)  # last, so that a retry finishes the job
@@ -63,7 +63,7 @@ def promote(model: RegisteredModel, reference: str, why: str) -> int:
     with locked(model.client, model.name):
         champion = model.aliases().get(CHAMPION)
         if champion != version:
-            _crown(model, Change(action="promote", version=version, replaced=champion, why=why))
+            crown(model, Change(action="promote", version=version, replaced=champion, why=why))
     return version
 
 
@@ -77,7 +77,7 @@ def roll_back(model: RegisteredModel, why: str) -> int:
                 f"Version {champion} replaced no champion. Use `weftscan promote VERSION`."
             )
         former = int(model.find(str(line[-2])).version)
-        _crown(model, Change(action="rollback", version=former, replaced=champion, why=why))
+        crown(model, Change(action="rollback", version=former, replaced=champion, why=why))
     return former
 
 
@@ -87,7 +87,8 @@ def _outcome(verdict: Verdict, automatic: bool) -> str:
     return "waiting" if verdict.needs_a_person else "refused"
 
 
-def _crown(model: RegisteredModel, change: Change) -> None:
+def crown(model: RegisteredModel, change: Change) -> None:
+    """Move the alias, and record the change. The caller holds the model's lock."""
     model.set_alias(CHAMPION, change.version)
     model.record(change)
     if model.aliases().get(CHALLENGER) == change.version:

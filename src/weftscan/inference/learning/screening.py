@@ -14,7 +14,7 @@ from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Integers, Pixels
 from weftscan.imaging.depth import FULL_RANGE, eight_bit, extent
 from weftscan.imaging.faults import TOO_BRIGHT, TOO_DARK, fault_in
-from weftscan.imaging.look import distances, look_from
+from weftscan.imaging.look import departure, look_from
 from weftscan.imaging.view import View
 from weftscan.inference.detector import Detector, read_source
 from weftscan.inference.styles import Style
@@ -139,7 +139,8 @@ def _strays(candidates: list[Candidate]) -> list[str]:
 
 def _linked_groups(looks: Floats, longest_link: float) -> Integers:
     """For each look, the first of those that it reaches by short links."""
-    linked, groups = distances(looks, looks) <= longest_link, np.arange(len(looks))
+    gaps = np.array([[departure(look, other[None]) for other in looks] for look in looks])
+    linked, groups = np.minimum(gaps, gaps.T) <= longest_link, np.arange(len(looks))
     for _ in looks:
         groups = np.where(linked, groups, len(looks)).min(1)
     return groups
