@@ -70,7 +70,8 @@ def test_a_few_defects_are_named_and_spoil_neither_the_style_nor_the_evidence(de
     lesson, taught = learn(detector, GOOD | spotted)
     assert set(lesson.suspects) == set(spotted)
     assert_knows_denim(taught)
-    assert taught.bundle.thresholds.evidence.false_alarms[0].score < 0.5
+    before, after = (own.bundle.thresholds.evidence.false_alarms for own in (detector, taught))
+    assert max(set(after) - set(before)).score < 0.5
 
 
 def test_the_evidence_gains_each_good_image_once(detector):

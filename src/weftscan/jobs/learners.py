@@ -17,7 +17,9 @@ from weftscan.inference.identity import bundle_id
 from weftscan.jobs.kept_images import KeptImages
 from weftscan.loading.caches import bundle_cache, user_cache
 from weftscan.loading.references import MODEL_URI, find_bundle
+from weftscan.loading.registered import registered_model
 from weftscan.methods import METHODS
+from weftscan.params import load_params
 from weftscan.workspace.layout import MIRROR, Workspace
 from weftscan.workspace.lock import locked
 
@@ -78,8 +80,6 @@ def _refuse_managed(folder: Path) -> None:
 @contextmanager
 def _in_registry(reference: str, workspace: Workspace) -> Iterator[Learner]:
     """A version, which gets a successor. The images go to the workspace's data."""
-    from weftscan.loading.registered import registered_model  # a folder needs none of its imports
-
     _require_data(workspace)
     uri = MODEL_URI.fullmatch(reference)
     with locked(workspace), registered_model(workspace, uri["name"] if uri else None) as model:
@@ -111,8 +111,6 @@ def _require_data(workspace: Workspace) -> None:
 
 
 def _say_if_unused(workspace: Workspace) -> None:
-    from weftscan.params import load_params
-
     if (data := load_params(workspace.own_params).data) != MIRROR:
         note(
             f"This workspace trains on {data}. It uses the kept images from `weftscan run DATA` on."

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from weftscan.common.parallel import ordered_map
 from weftscan.inference.anomaly.detections import add_anomalies
 from weftscan.inference.anomaly.reference import Reference
@@ -89,7 +87,8 @@ def _with_alarms(
     counted = [candidate for candidate in found if candidate in good]
     alarms = []
     for box, score, label in (one for candidate in counted for one in found[candidate]):
-        width, height = np.round((box[2:] - box[:2]).astype(float) / bundle.preprocessing.scale, 1)
+        sides = ((box[2:] - box[:2]) / bundle.preprocessing.scale).tolist()
+        width, height = (round(side, 1) for side in sides)
         alarms.append(FalseAlarm(round(score, 4), bundle.labels[label], width, height))
     strongest = sorted(alarms, reverse=True)[:MOST_ALARMS]
     changes = {
