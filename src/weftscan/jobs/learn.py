@@ -110,7 +110,7 @@ def _advise(lesson: Lesson) -> None:
             f"This cloth also passes as {', '.join(lesson.resembles)}. Each image is judged by the "
             "style that it is nearest to, unless --style names one."
         )
-    if count < ENOUGH_IMAGES:
+    if count < ENOUGH_IMAGES / 2:
         note(
             f"{count} images leave a wide margin. With {ENOUGH_IMAGES}, fainter defects are found."
         )

@@ -69,8 +69,8 @@ def require_teachable(bundle: Bundle) -> None:
     if not bundle.preprocessing.gives_features:
         raise UserError(
             f"This {bundle.method} model finds only the classes that it was taught, so it can't "
-            "learn a style from good cloth. Train one that can, with "
-            "`weftscan run DATA GOOD_FOLDER --methods weftnet`."
+            "learn a style from good cloth. Only a weftnet that this release has trained can: make "
+            "one with `weftscan run DATA --methods weftnet`."
         )
     if bundle.thresholds is None:
         raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
