@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from weftscan.data.dataset import Dataset
-from weftscan.data.splits import write_history
+from weftscan.data.history import Placement, write_history
 from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.light import even_light
 from weftscan.methods.weftnet.loss import mask_losses
@@ -60,7 +60,7 @@ def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
         splits = {record.sha256: "test" for record in records}
         splits |= {r.sha256: "train" if i % VALIDATION_EVERY else "val" for i, r in enumerate(rest)}
         here = scratch / f"fold{fold}"
-        write_history(here / "splits.csv", splits)
+        write_history(here / "splits.csv", {sha: Placement(at) for sha, at in splits.items()})
         inputs = dataset, augmented, priors = here / "dataset", here / "augmented", here / "priors"
         ingest(data, dataset, params.ingest, params.seed, here / "splits.csv")
         augment(dataset, augmented, params.augment, params.seed)
