@@ -31,11 +31,12 @@ class CalibratedModel:
         self._dataset, self._settings = dataset, settings
         has_classes, records = has_enough_boxes(dataset), dataset.split("val")
         has_features = detector.bundle.preprocessing.gives_features
-        budget = settings.false_alarm_budget / (has_classes + has_features)  # for each sense
+        budget = settings.false_alarm_budget / max(has_classes + has_features, 1)  # for each sense
         self.thresholds = Thresholds(score=EVEN_ODDS, rule="", anomaly_budget=budget)
         rules = []
-        if has_classes:
+        if has_classes or not has_features:
             validation = SplitPredictions(detector, dataset, records)
+        if has_classes:
             self.thresholds.score, rule = calibrate_score(validation.results, budget)
             rules.append(rule)
         self.detector = detector.with_bundle(

@@ -58,7 +58,7 @@ def learn_from_verdicts(
 
     def strongest(record: Record) -> _Sighting | None:
         reference, scan = references.get(record.style), detector.scan(dataset.original(record))
-        if not (reference and scan and scan.cells):
+        if not (reference and scan and scan.cells and scan.cells.judged.any()):
             return None
         departures = reference.departures(scan.cells)
         for region in find_regions(departures, reference.level, scan.pixels)[:1]:

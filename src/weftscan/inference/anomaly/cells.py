@@ -12,14 +12,14 @@ from weftscan.inference.anomaly.shade import shade_of
 CELL = 16  # pixels, at the working scale
 DARK_LEVEL = 8  # added before taking logarithms, so that noise in black is not a contrast
 
-# Filters on the image at an eighth of its size: the length of a line, and whether it runs down.
-LINES = ((15, False), (15, True), (61, False), (61, True))
-FILTERS = ("speck", "spot", "short pick", "short end", "long pick", "long end", "shade")
+# The width and height of each line filter, on the image at an eighth of its size.
+LINES = {"short pick": (15, 1), "short end": (1, 15), "long pick": (61, 1), "long end": (1, 61)}
+FILTERS = ("dark speck", "light speck", "spot", *LINES, "shade")
 
 # Good cloth looks less like itself at the image's border, and near the cloth's edge.
 INSIDE, BORDER, SELVEDGE = 0, 1, 2  # the zones from SELVEDGE on lie ever further from the ground
-SELVEDGE_CELLS = 7
-ZONES = SELVEDGE + SELVEDGE_CELLS
+ZONE_ENDS = (1, 2, 3, 4, 6, 8, 11, 15, 22)  # in cells: the longest filters reach as far as the last
+ZONES = SELVEDGE + len(ZONE_ENDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +41,23 @@ class Cells:
 
 def _spots_and_lines(pixels: Pixels) -> list[Floats]:
     """Plain filters. They see specks too small for the network, and lines too long and faint."""
-    half = cv2.pyrDown(images.with_channels(pixels, 1)).astype(np.float32)
-    quarter = np.log(cv2.pyrDown(half) + DARK_LEVEL)
-    eighth = cv2.pyrDown(quarter)
-    found = [_strongest(quarter - cv2.blur(quarter, (9, 9)), CELL // 4)]
-    found.append(_strongest(eighth - cv2.blur(eighth, (9, 9)), CELL // 8))
-    for length, runs_down in LINES:
-        along, across = ((1, length), (7, 1)) if runs_down else ((length, 1), (1, 7))
-        found.append(_strongest(cv2.blur(eighth - cv2.blur(eighth, across), along), CELL // 8))
+    half = np.add(cv2.pyrDown(images.with_channels(pixels, 1)), DARK_LEVEL, dtype=np.float32)
+    eighth = np.log(cv2.pyrDown(cv2.pyrDown(half)))
+    specks = cv2.divide(cv2.GaussianBlur(half, (5, 5), 0.9), cv2.blur(half, (5, 5))) - 1
+    # Apart, since good cloth often carries lint of one kind only.
+    found = [_strongest(-specks, CELL // 2), _strongest(specks, CELL // 2)]
+    found.append(_strongest(abs(eighth - cv2.blur(eighth, (9, 9))), CELL // 8))
+    for along in LINES.values():
+        across = (7, 1) if along[0] == 1 else (1, 7)
+        line = cv2.blur(eighth - cv2.blur(eighth, across), along)
+        found.append(_strongest(abs(line), CELL // 8))
     return found
 
 
 def _strongest(response: Floats, side: int) -> Floats:
     """The largest response in each cell, without the outermost pixels, which filters get wrong."""
-    size = np.abs(response)
-    size[[0, -1]] = size[:, [0, -1]] = 0
-    return cv2.dilate(size, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
+    response[[0, -1]] = response[:, [0, -1]] = 0
+    return cv2.dilate(response, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
 
 
 def _zones(on_cloth: Flags) -> Integers:
@@ -64,5 +65,6 @@ def _zones(on_cloth: Flags) -> Integers:
     zones[1:-1, 1:-1] = INSIDE
     if on_cloth.all():
         return zones
-    from_ground = cv2.distanceTransform(on_cloth.astype(np.uint8), cv2.DIST_C, 3).astype(int)
-    return np.where(from_ground <= SELVEDGE_CELLS, SELVEDGE + (from_ground - 1).clip(0), zones)
+    from_ground = cv2.distanceTransform(on_cloth.astype(np.uint8), cv2.DIST_C, 3)
+    beside_ground = SELVEDGE + np.searchsorted(ZONE_ENDS, from_ground)
+    return np.where(beside_ground < ZONES, beside_ground, zones)

@@ -25,7 +25,12 @@ def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
     A place at its style's level scores the bundle's threshold, so one threshold serves all styles.
     """
     taught, cells, thresholds = scan.detections, scan.cells, bundle.thresholds
-    if cells is None or thresholds is None or style not in thresholds.references:
+    if (
+        cells is None
+        or not cells.judged.any()
+        or thresholds is None
+        or style not in thresholds.references
+    ):
         return taught
     reference, examples = thresholds.references[style], thresholds.examples
     threshold, unknown = thresholds.score, bundle.labels.index(UNKNOWN)

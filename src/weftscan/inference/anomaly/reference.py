@@ -9,22 +9,29 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
-from weftscan.imaging.arrays import Floats
-from weftscan.inference.anomaly.cells import BORDER, FILTERS, INSIDE, SELVEDGE, ZONES, Cells
+from weftscan.imaging.arrays import Flags, Floats
+from weftscan.inference.anomaly.cells import BORDER, FILTERS, INSIDE, LINES, SELVEDGE, ZONES, Cells
 
 # The features are averaged over these windows of cells, and each window has a Gaussian of its own.
 WINDOWS = {"cell": (1, 1), "patch": (3, 3), "row": (7, 1), "column": (1, 7)}
 VIEWS = (*WINDOWS, *FILTERS)  # the ways in which a cell can depart from good cloth
 SHADE = VIEWS.index("shade")
-FUSION_POWER = 4  # between the views' mean and their highest
+# The weave keeps the speck filters' peaks within narrow bounds, so a little more means a lot.
+SPECKS, SPECK_POWER = [VIEWS.index("dark speck"), VIEWS.index("light speck")], 2.2
+# Stripes and creases differ from piece to piece, so these views go by each image's own level too.
+SELF_SCALED = [VIEWS.index(name) for name in ("row", "column", "spot", *LINES)]
+OWN_QUANTILE, OWN_LIMITS = 0.85, (0.3, 4.0)
+OWN_CELLS = (700, 2000)  # in an image of fewer, a defect would set that level; in more, it can't
 
 CELLS_FITTED = 40_000
 RIDGE = 0.03
 STRAY_SHARE = 0.005  # of the cells: the furthest are left out of a Gaussian, as they may be defects
 
 USUAL_IMAGES = 0.8  # a view is scaled by this quantile of the images' peaks, whatever the rest hold
-LEAST_SHADE = 0.03  # lamps and creases move the light by this much
+# Lint and lamps show this much on any cloth, however smooth it is.
+LEAST_SPANS = {"dark speck": 0.015, "light speck": 0.015, "shade": 0.03}
 RIM_ALLOWANCE, UNSEEN_SELVEDGE_ALLOWANCE = 1.15, 2.0
+FRINGE_CELLS, FRINGE_ALLOWANCE = 3, 1.6  # plain filters take the ragged fringe for marks
 
 # Beyond the usual images, the logarithms of good peaks thin out about exponentially.
 TAIL_SLOPE, TAIL_IMAGES = 0.13, 10  # what real fabrics have shown, and its weight against a style's
@@ -52,6 +59,7 @@ class Reference(BaseModel):
     images: int
     means: StoredArray  # (windows, depth)
     whitenings: StoredArray  # (windows, depth, depth)
+    own_levels: StoredArray  # of the self-scaled views, in a usual image
     medians: StoredArray  # (views,)
     spans: StoredArray  # (views, zones): from the median to a usual image's peak
     level: float  # the style's threshold: a departure of this much is a defect
@@ -64,12 +72,15 @@ class Reference(BaseModel):
         """
         means, whitenings = zip(*(_fit_gaussian(good, w) for w in WINDOWS.values()), strict=True)
         raw = [_raw_views(cells, np.array(means), np.array(whitenings)) for cells in good]
-        judged = [views[:, cells.judged][:, ::7] for views, cells in zip(raw, good, strict=True)]
-        medians = np.median(np.hstack(judged), axis=1)
+        own_levels = np.median([_own_levels(*pair) for pair in zip(raw, good, strict=True)], axis=0)
+        raw = [_self_scaled(*pair, own_levels) for pair in zip(raw, good, strict=True)]
+        inner = [views[:, own][:, ::7] for views, own in zip(raw, _inner(good), strict=True)]
+        medians = np.median(np.hstack(inner), axis=1)
         reference = cls(
             images=len(good),
             means=np.array(means),
             whitenings=np.array(whitenings),
+            own_levels=own_levels,
             medians=medians,
             spans=_spans(raw, good, medians),
             level=1,
@@ -80,16 +91,22 @@ class Reference(BaseModel):
 
     def departures(self, cells: Cells) -> Floats:
         """(views, rows, columns): how far each cell departs, where 1 is a usual image's peak."""
-        return self._scale(_raw_views(cells, self.means, self.whitenings), cells)
+        raw = _raw_views(cells, self.means, self.whitenings)
+        return self._scale(_self_scaled(raw, cells, self.own_levels), cells)
 
     def _scale(self, raw: Floats, cells: Cells) -> Floats:
         excess = np.maximum(raw - self.medians[:, None, None], 0)
-        return np.asarray(excess * cells.judged / self.spans[:, cells.zones])
+        departures = np.asarray(excess * cells.judged / self.spans[:, cells.zones])
+        departures[SPECKS] **= SPECK_POWER
+        return departures
 
 
 def fuse(departures: Floats) -> Floats:
-    """One departure for each cell. Views that agree count for more than one alone."""
-    return np.asarray(np.mean(departures**FUSION_POWER, axis=0) ** (1 / FUSION_POWER))
+    """One departure for each cell: the mean of the network's highest and the filters' highest.
+
+    Different cloth fools the two, so a place counts most where they agree.
+    """
+    return np.asarray(departures[: len(WINDOWS)].max(0) + departures[len(WINDOWS) :].max(0)) / 2
 
 
 def _raw_views(cells: Cells, means: Floats, whitenings: Floats) -> Floats:
@@ -99,6 +116,18 @@ def _raw_views(cells: Cells, means: Floats, whitenings: Floats) -> Floats:
     ]
     distances[0] = cv2.GaussianBlur(distances[0], (3, 3), 0)  # a speck may lie between cells
     return np.concatenate([distances, cells.responses])
+
+
+def _own_levels(raw: Floats, cells: Cells) -> Floats:
+    return np.quantile(raw[SELF_SCALED][:, cells.judged][:, ::3], OWN_QUANTILE, axis=1) + 1e-9
+
+
+def _self_scaled(raw: Floats, cells: Cells, usual: Floats) -> Floats:
+    """Divide the self-scaled views, in place, by how restless this image is beside a usual one."""
+    if trust := np.interp(cells.judged.sum(), OWN_CELLS, (0, 1)):
+        restlessness = (_own_levels(raw, cells) / usual).clip(*OWN_LIMITS)
+        raw[SELF_SCALED] /= (restlessness**trust)[:, None, None]
+    return raw
 
 
 def _averaged(cells: Cells, window: tuple[int, int]) -> Floats:
@@ -111,11 +140,16 @@ def _distances(features: Floats, mean: Floats, whitening: Floats) -> Floats:
     return np.asarray(np.sqrt(np.einsum("...i,...i", white, white) / len(mean)))
 
 
+def _inner(good: Sequence[Cells]) -> list[Flags]:
+    """Each image's cells that lie away from its border and the ground, or all if those are few."""
+    inner = [cells.judged & (cells.zones == INSIDE) for cells in good]
+    is_enough = sum(own.sum() for own in inner) >= 4 * good[0].features.shape[2]
+    return inner if is_enough else [cells.judged for cells in good]
+
+
 def _fit_gaussian(good: Sequence[Cells], window: tuple[int, int]) -> tuple[Floats, Floats]:
     """The mean and the whitening matrix of the features in this window."""
-    chosen = [cells.judged & (cells.zones == INSIDE) for cells in good]
-    if sum(own.sum() for own in chosen) < 4 * good[0].features.shape[2]:  # very small images
-        chosen = [cells.judged for cells in good]
+    chosen = _inner(good)
     step = int(sum(own.sum() for own in chosen)) // CELLS_FITTED | 1
     rows = np.vstack(
         [_averaged(c, window)[own][::step] for c, own in zip(good, chosen, strict=True)]
@@ -139,14 +173,16 @@ def _spans(raw: list[Floats], good: Sequence[Cells], medians: Floats) -> Floats:
         return np.quantile(peaks, USUAL_IMAGES, axis=0) - medians if peaks else None
 
     by_zone = list(map(usual_peak, range(ZONES)))
-    inside = np.maximum(next(span for span in by_zone if span is not None), 1e-4)
-    inside[SHADE] = max(inside[SHADE], LEAST_SHADE)
+    least = [LEAST_SPANS.get(view, 1e-4) for view in VIEWS]
+    inside = np.maximum(next(span for span in by_zone if span is not None), least)
     spans = [inside]
     for zone, span in enumerate(by_zone[BORDER:], BORDER):
         if span is None:
             span = inside * (UNSEEN_SELVEDGE_ALLOWANCE if zone >= SELVEDGE else 1)
         spans.append(RIM_ALLOWANCE * np.maximum(span, inside))
-    return np.column_stack(spans)
+    table = np.column_stack(spans)
+    table[len(WINDOWS) :, SELVEDGE : SELVEDGE + FRINGE_CELLS] *= FRINGE_ALLOWANCE
+    return table
 
 
 def _level(peaks: Floats, budget: float) -> float:

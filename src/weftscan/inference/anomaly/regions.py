@@ -1,5 +1,6 @@
 """From a map of departures to the places that depart, each with a box."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -7,16 +8,21 @@ import numpy as np
 
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Flags, Floats, Pixels
-from weftscan.inference.anomaly.cells import CELL
-from weftscan.inference.anomaly.reference import SHADE, fuse
+from weftscan.inference.anomaly.cells import CELL, LINES
+from weftscan.inference.anomaly.reference import SHADE, VIEWS, WINDOWS, fuse
 
 FAINTEST = 0.4  # of the level: a fainter place is not even a candidate
 MOST_FAINT = 12  # candidates below the level, for each megapixel
 EXTENT = 0.45  # of a view's peak: a defect reaches as far as that view stays above it
 HALO_CELLS, HALO_SHARE = 8, 0.3  # a place this near a defect and this much fainter is its halo
 BROAD_CELLS, BROAD_SHADE = 12, 2.0  # a mark with so many cells of this shade is outlined by it
-SMALL_CELLS = 4  # a box of at most this side is tightened to the pixels that stand out
+SMALL_CELLS = 5  # a box of at most this side is tightened to the pixels that stand out
 STANDS_OUT = 6.5  # times the median difference on the cloth around it
+# The cells over which a view that averages along a line spreads even a speck.
+SMEARS = {
+    **{name: np.add(WINDOWS[name], 3) for name in ("row", "column")},
+    **{name: np.array(size) // 2 + 3 for name, size in LINES.items()},
+}
 
 
 class Region(NamedTuple):
@@ -70,18 +76,29 @@ def _outline(
     members: Flags,
     strength: float,
 ) -> Region:
-    """Box a place by the view that sees it best, as the others smear it out to their own shape."""
     views = departures[:, *place] * members
     peaks = views.max((1, 2))
     shaded = views[SHADE] >= max(EXTENT * peaks[SHADE], BROAD_SHADE)
     is_broad = bool(shaded.sum() >= BROAD_CELLS)
-    marked = shaded if is_broad else views[peaks.argmax()] >= EXTENT * peaks.max()
-    left, top, width, height = cv2.boundingRect(marked.view(np.uint8))
+    left, top, width, height = (
+        cv2.boundingRect(shaded.view(np.uint8)) if is_broad else _extent(views)
+    )
     left, top = left + place[1].start, top + place[0].start
     box = CELL * np.array([left, top, left + width, top + height], np.float32)
     if is_broad or max(width, height) <= SMALL_CELLS:
         box = _tighten(box, pixels, blur=4.0 if is_broad else 1.8)
     return Region(box, strength, peak, is_broad)
+
+
+def _extent(views: Floats) -> Sequence[int]:
+    """The cells that a place spans, by the strongest view that does more than smear a speck."""
+    peaks = views.max((1, 2))
+    for view in np.argsort(-peaks).tolist():
+        extent = cv2.boundingRect((views[view] >= EXTENT * peaks[view]).view(np.uint8))
+        smear = SMEARS.get(VIEWS[view])
+        if smear is None or extent[2 + smear.argmax()] > smear.max():
+            break
+    return extent
 
 
 def _tighten(box: Floats, pixels: Pixels, blur: float) -> Floats:
