@@ -4,7 +4,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import (
     Field,
-    PositiveFloat,
     PositiveInt,
     model_validator,
 )
@@ -14,7 +13,7 @@ from weftscan.training.schedule import Plan
 
 
 class TrainSettings(Section):
-    minutes: PositiveFloat | None
+    minutes: Annotated[float, Field(gt=0, le=525_600)] | None  # at most a year
     steps: PositiveInt | Annotated[Plan, Field(min_length=1)] | None
     device: Device
     gpus: PositiveInt

@@ -10,6 +10,7 @@ from weftscan.inference.anomaly.cells import CELL
 from weftscan.inference.examination import Examination
 
 BAND = 32  # rows in which an edge is taken as straight
+FRINGE = 6  # pixels inside an edge that may still be ground
 
 
 def as_all_cloth(pixels: Pixels, edges: Edges, multiple: int) -> Pixels:
@@ -40,8 +41,9 @@ def _mirror_over_ground(rows: Pixels, edges: Edges) -> None:
     across, length = rows.shape[1], len(edges.low)
     for top in range(0, len(rows), BAND):
         band = slice(top * length // len(rows), -(-(top + BAND) * length // len(rows)))
-        low = int(np.ceil(edges.low[band].max() * across / edges.across))
-        high = int(edges.high[band].min() * across / edges.across)
+        depths = edges.low[band].max(), edges.across - edges.high[band].min()
+        low, beyond = (round((d + FRINGE) * across / edges.across) if d else 0 for d in depths)
+        high = across - beyond
         if low < high:
             cloth = np.ascontiguousarray(rows[top : top + BAND, low:high])
             filled = cv2.copyMakeBorder(cloth, 0, 0, low, across - high, cv2.BORDER_REFLECT)

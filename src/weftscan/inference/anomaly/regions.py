@@ -11,6 +11,7 @@ from weftscan.imaging.arrays import Flags, Floats, Pixels
 from weftscan.inference.anomaly.cells import CELL, LINES
 from weftscan.inference.anomaly.reference import SHADE, VIEWS, WINDOWS, fuse
 
+GROWN_TO = 0.7  # of the level: a defect takes in the cells around it down to this
 FAINTEST = 0.4  # of the level: a fainter place is not even a candidate
 MOST_FAINT = 12  # candidates below the level, for each megapixel
 EXTENT = 0.45  # of a view's peak: a defect reaches as far as that view stays above it
@@ -38,10 +39,10 @@ def find_regions(departures: Floats, level: float, pixels: Pixels) -> list[Regio
     regions: list[Region] = []
     explained = np.zeros(strengths.shape, np.float32)  # by the halos of stronger places
     most_faint = MOST_FAINT * max(1, round(strengths.size * CELL**2 / 1e6))
-    for least, most in ((1, None), (FAINTEST, most_faint)):
+    for least, most in ((GROWN_TO, None), (FAINTEST, most_faint)):
         for peak, place, members in _components(strengths, least)[:most]:
             strength = float(strengths[peak])
-            if (least < 1 <= strength) or strength < explained[peak]:
+            if (least < GROWN_TO <= strength) or strength < explained[peak]:
                 continue
             regions.append(_outline(departures, pixels, peak, place, members, strength))
             halo = box_ops.window(regions[-1].box / CELL, HALO_CELLS)
