@@ -10,7 +10,8 @@ from weftscan.imaging.arrays import Box, Flags, Floats, Pixels
 from weftscan.imaging.boxes import as_boxes, intersections
 from weftscan.imaging.edges import Edges
 from weftscan.imaging.faults import BLACK, DIM, NO_CLOTH, OUT_OF_FOCUS, WHITE, fault_at, fault_in
-from weftscan.imaging.spectrum import Spectrum, to_grey
+from weftscan.imaging.holes import hole_in
+from weftscan.imaging.spectrum import Spectrum
 from weftscan.imaging.survey import ACROSS, ALONG, CELL, LEVEL, ROW_STEP, Survey, runs
 
 DARK_SHARE = 0.3  # of the cloth's level
@@ -28,10 +29,6 @@ DEAD_ROW_STEP = 0.5  # grey levels
 
 SAME_SHADE = 0.12  # cloth out of focus keeps its grey level to within this share
 NARROWEST_BLUR = 9  # cells
-WIDEST_HOLE = 0.7  # of the cloth
-WIDEST_SQUARE_HOLE = 0.2  # of the cloth, for one whose straight sides run through the whole frame
-SMALL_HOLE = 0.12  # of the frame, for one with straight sides that a border cuts
-CURVE = 4  # pixels by which a round hole's width changes
 
 
 class BareArea(NamedTuple):
@@ -41,7 +38,7 @@ class BareArea(NamedTuple):
     reason: str
     is_hole: bool  # a hole or an opaque stain, and no fault of the camera
     share: float  # of the frame
-    is_lost_rows: bool = False
+    is_lost_rows: bool = False  # which no pattern explains
 
 
 def bare_areas(frame: Pixels, survey: Survey, edges: Edges) -> list[BareArea]:
@@ -86,14 +83,18 @@ def _suspect_cells(survey: Survey, on_cloth: Flags) -> Iterator[Pixels]:
     level, texture = survey.cells[LEVEL], survey.cells[ACROSS] + survey.cells[ALONG]
     white = on_cloth & (level > WHITE)
     usual_level = _high(level[on_cloth])
-    dark = on_cloth & (level < _dark_below(usual_level))
+    dark = on_cloth & (level < min(DIM, max(BLACK, DARK_SHARE * usual_level)))
     lit = on_cloth & ~dark & ~white
     # Cloth in a shadow or under a stain is smoother only as far as it is darker.
     shade = (level / max(usual_level, 1)).clip(0.5, 1)
     usual_texture = _high(texture[lit])
     least_texture = min(BARE_SHARE * usual_texture, max(NOISE_TEXTURE, usual_texture / 4))
     smooth = lit & (texture < shade * least_texture)
-    mostly_dark, mostly_white = level < usual_level * 0.6, level > (usual_level + WHITE) / 2
+    # A dark or white patch takes in the cells on its rim that it mostly fills.
+    mostly_dark, mostly_white = (
+        level < 2 * DARK_SHARE * usual_level,
+        level > (usual_level + WHITE) / 2,
+    )
     for suspect, rim in ((dark, mostly_dark), (white, mostly_white), (smooth, None)):
         if np.count_nonzero(suspect) < SMALLEST_AREA.size // 2:
             continue
@@ -104,10 +105,6 @@ def _suspect_cells(survey: Survey, on_cloth: Flags) -> Iterator[Pixels]:
         large = _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
         if large.any():
             yield large
-
-
-def _dark_below(usual_level: float) -> float:
-    return min(DIM, max(BLACK, DARK_SHARE * usual_level))
 
 
 def _high(values: Floats) -> float:
@@ -149,36 +146,8 @@ def _confirm(
             return None  # a tuft of fibres, or a smooth selvedge
         return BareArea(box, OUT_OF_FOCUS if reason == NO_CLOTH else reason, False, share)
     reason = NO_CLOTH if reason == OUT_OF_FOCUS else reason
-    hole = _hole_in(frame, box, level, shade, cloth_width=int(on_cloth.sum(1).max()) * CELL)
+    hole = hole_in(frame, box, level, shade, cloth_width=int(on_cloth.sum(1).max()) * CELL)
     return BareArea(hole or box, reason, hole is not None, share)
-
-
-def _hole_in(frame: Pixels, box: Box, level: float, shade: float, cloth_width: int) -> Box | None:
-    """The exact box of a bare area if it has a hole's shape, and None if it has a blind spot's."""
-    x1, y1, x2, y2 = box
-    grey = to_grey(np.ascontiguousarray(frame[y1:y2, x1:x2]))
-    slack = abs(level - shade) / 2
-    bare = cv2.inRange(grey, np.array(level - slack), np.array(level + slack))
-    bare = cv2.morphologyEx(bare, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))  # drop the yarns
-    outlines, _ = cv2.findContours(bare, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if not outlines:
-        return None
-    x, y, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
-    hole = (x1 + x, y1 + y, x1 + x + width, y1 + y + height)
-    at_side = hole[0] == 0 or hole[2] == frame.shape[1]
-    at_ends = (hole[1] == 0) + (hole[3] == frame.shape[0])
-    chords = np.count_nonzero(bare[y : y + height, x : x + width], axis=1)
-    is_round = np.ptp(np.percentile(chords, [10, 90])) >= CURVE
-    is_small = width * height < SMALL_HOLE * frame.shape[0] * frame.shape[1]
-    if width >= cloth_width - CELL:
-        is_hole = False
-    elif not (at_side or at_ends) or (is_small and at_ends < 2):
-        is_hole = True
-    elif is_round:
-        is_hole = width < WIDEST_HOLE * cloth_width and not (at_side and at_ends == 2)
-    else:
-        is_hole = not at_side and width < WIDEST_SQUARE_HOLE * cloth_width
-    return hole if is_hole else None
 
 
 def _dead_rows(survey: Survey, edges: Edges) -> list[BareArea]:

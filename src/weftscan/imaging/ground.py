@@ -100,7 +100,7 @@ def _margin(
     if contrast is None:
         return None
     likeness = contrast.likeness(features)
-    rough = _rough_depths(likeness)
+    rough = _rough_depths(features, likeness, contrast)
     if not _runs_along(rough) or _has_stripes(likeness, rough):
         return None
     border = survey.columns[:, rough > 0, :BORDER].mean(2, keepdims=True) / BAND_ROWS
@@ -126,7 +126,7 @@ def _contrast_at_border(features: Floats, cloth: Floats, cloth_spread: Floats) -
     count = np.count_nonzero(differs)
     if count < min(FEWEST_BANDS, len(differs) / 2):
         return None
-    ground, spread = centre_and_spread(border if count > len(differs) / 2 else border[:, differs])
+    ground, spread = centre_and_spread(border[:, differs])
     contrast = Contrast(ground, cloth, cloth_spread**2 + spread**2 + LEAST_SPREAD**2)
     if not contrast.is_clear:
         return None
@@ -138,11 +138,15 @@ def _contrast_at_border(features: Floats, cloth: Floats, cloth_spread: Floats) -
     return contrast if is_smooth or abs(level[3:] - level[:-3]).max() > LEAST_SHADE else None
 
 
-def _rough_depths(likeness: Floats) -> Integers:
+def _rough_depths(features: Floats, likeness: Floats, contrast: Contrast) -> Integers:
     """The number of cells before the cloth in each band."""
     is_cloth = likeness > 0.5
+    ground, shade = contrast.ground, contrast.cloth[LEVEL] - contrast.ground[LEVEL]
+    if ground[ACROSS] < np.log1p(SMOOTH) and abs(shade) > STEP[LEVEL]:
+        # Cloth that is out of focus beside a plain ground is as smooth, but keeps its own level.
+        is_cloth |= (features[LEVEL] - ground[LEVEL]) / shade > 0.75
     solid = is_cloth[:, :-1] & is_cloth[:, 1:]  # a loose thread fills only one cell
-    return outline.steady(solid.argmax(1), solid.any(1))
+    return outline.steady(solid.argmax(1) * CELL, solid.any(1)) // CELL
 
 
 def _lasts(shows: Flags) -> bool:

@@ -3,9 +3,10 @@
 Depths are measured from that border, with one for each band of a survey.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weftscan.imaging.arrays import Flags, Floats, Integers
 from weftscan.imaging.survey import CELL, LEVEL, Survey, features_of
@@ -18,6 +19,7 @@ SEARCH = 2 * CELL  # pixels on each side of a rough edge in which the exact one 
 CLOTH_LIKENESS = 0.6  # a column is cloth from here, which leaves out thin fringe
 FRINGE = 3  # pixels inside the mean edge that are still ragged
 STEEPEST = 0.25  # pixels across for each one along; a steeper dent is a hole in the edge
+STEEPEST_END = 6  # pixels for each band, where an edge is continued beyond the last one
 
 # Of the step in level at a ruled edge: the least in one column, and the most in the one before.
 RULED_JUMP, RULED_LEAK = 0.6, 0.06
@@ -61,10 +63,17 @@ def steady(depths: Integers, known: Flags) -> Integers:
     if not known.all():
         bands = np.arange(len(depths))
         depths = np.interp(bands, bands[known], depths[known]).astype(int)
-    if len(depths) < 3:
-        return depths
-    padded = np.concatenate([depths[1:2], depths, depths[-2:-1]])
+    padded = _extended(depths)
     return np.sort([padded[:-2], depths, padded[2:]], axis=0)[1]
+
+
+def _extended(depths: NDArray[Any]) -> NDArray[Any]:
+    """The depths with one more at each end, which continues the slant of the bands before it."""
+    if len(depths) < 3:
+        return np.pad(depths, 1, "edge")
+    ends, before = depths[[1, -2]], depths[[2, -3]]
+    first, last = (ends + 2 * (ends - before).clip(-STEEPEST_END, STEEPEST_END)).clip(0)
+    return np.concatenate([[first], depths, [last]])
 
 
 def exact_depths(survey: Survey, rough: Integers, variance: Floats) -> Integers:
@@ -113,4 +122,5 @@ def depth_by_row(survey: Survey, depths: Integers) -> Floats:
     from_before = np.minimum.accumulate(depths - ramp) + ramp
     from_after = np.minimum.accumulate((depths + ramp)[::-1])[::-1] - ramp
     outline = np.maximum(from_before, from_after) + np.where(depths > 0, FRINGE, 0)
-    return np.interp(np.arange(survey.height) + 0.5, (bands + 0.5) * survey.band_height, outline)
+    centres = (np.arange(-1, len(depths) + 1) + 0.5) * survey.band_height
+    return np.interp(np.arange(survey.height) + 0.5, centres, _extended(outline))

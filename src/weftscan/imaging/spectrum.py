@@ -10,7 +10,7 @@ import numpy as np
 from weftscan.imaging.arrays import Box, Floats, Pixels
 
 PATCH = 32  # pixels on a side
-PATCHES = 40
+PATCHES = 40  # for a whole image
 FEWEST_PATCHES = 6
 DARK_OFFSET = 2  # grey levels, which keep ratios finite on black
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from weftscan.imaging import boxes as box_ops
-from weftscan.imaging.arrays import Box, Boxes, Mask, Pixels
-from weftscan.inference.merging import INSIDE_SHARE, SAME_IOU, overlap_of
+from weftscan.imaging.arrays import Box, Boxes, Floats, Mask, Pixels
+from weftscan.inference.merging import INSIDE_SHARE, SAME_IOU, overlap_of, touches
 from weftscan.inference.result import Detections
 
 RIM = np.array([-16, -16, 16, 16])  # a detection this near a hole is of the hole's own outline
@@ -21,7 +21,7 @@ def with_holes(
 
     A hole is certain, so it scores 1. It takes the class of a detection that saw it whole.
     """
-    for hole in box_ops.as_boxes(holes):
+    for hole in _joined(box_ops.as_boxes(holes)):
         same = overlap_of(hole, found.boxes)[0] > SAME_IOU
         on_it = overlap_of(hole + RIM, found.boxes)[1] > INSIDE_SHARE
         names = found[same].above(threshold or 0).labels
@@ -29,6 +29,16 @@ def with_holes(
         certain = Detections(hole[None], np.ones(1, found.scores.dtype), label)
         found = Detections.concatenate([certain, found[~(same | on_it)]])
     return found
+
+
+def _joined(pieces: Boxes) -> list[Floats]:
+    """One box for each hole, where the seams between frames have cut them into pieces."""
+    holes: list[Floats] = []
+    for piece in pieces:
+        earlier = box_ops.as_boxes(holes)
+        same = touches(piece, earlier)
+        holes = [*earlier[~same], box_ops.enclosing(np.vstack([piece, earlier[same]]))]
+    return holes
 
 
 def mark_holes(heat: Mask, pixels: Pixels, holes: Boxes) -> None:

@@ -52,6 +52,7 @@ class Style(BaseModel):
         looks = np.array([look_from(view.spectrum) for view in views])
         bare = [max((area.share for area in view.bare), default=0) for view in views]
         ruled = [any(side and side.is_ruled for side in view.margins) for view in views]
+        is_patterned = np.count_nonzero(bare) > len(views) / 3
         return cls(
             images=len(views),
             looks=_spanning(looks).astype(float).round(3).tolist(),
@@ -61,7 +62,7 @@ class Style(BaseModel):
             is_smooth=is_smooth,
             ground_share=round(max(view.ground_share for view in views), 3),
             has_ruled_edges=sum(ruled) > len(views) / 10,
-            bare_share=round(max(bare), 4) if np.median(bare) > 0 else 0,
+            bare_share=round(np.percentile(bare, 90), 4) if is_patterned else 0,
         )
 
     @cached_property
