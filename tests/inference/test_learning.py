@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import stand_in_detector
+from helpers import detections, stand_in_detector
 from learning_helpers import (
     CANVAS,
     DENIM,
@@ -82,6 +82,23 @@ def test_the_evidence_gains_each_good_image_once(detector):
     assert twice.good_megapixels - once.good_megapixels == pytest.approx(2 * MEGAPIXELS)
     assert len(once.false_alarms) > len(before.false_alarms)
     assert once.false_alarms == sorted(once.false_alarms, reverse=True)
+
+
+class SeesDarkEverywhere(CellStatistics):
+    """Its taught class fires on any cloth, and more surely on a black spot."""
+
+    def run(self, tile):
+        found = detections((100, 60, 112, 72, 0.999 if tile.min() == 0 else 0.8, 0))
+        return super().run(tile)._replace(candidates=found)
+
+
+def test_a_taught_class_that_fires_on_the_new_cloth_is_quietened_there(detector):
+    black = woven(DENIM, 99)
+    black[60:72, 100:112] = 0
+    _, taught = learn(Detector(detector.bundle, SeesDarkEverywhere()), GOOD)
+    assert not taught.predict(woven(DENIM, 99)).defective
+    assert "dark" in {defect.label for defect in taught.predict(black).defects}
+    assert taught.predict(woven(TWILL, 0)).score == pytest.approx(0.8)
 
 
 def test_blind_stray_and_repeated_images_are_not_learned_from(detector):

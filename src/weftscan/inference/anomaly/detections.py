@@ -1,6 +1,7 @@
 """The places that depart from good cloth, as detections beside those of the taught classes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,6 +34,9 @@ def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
     ):
         return taught
     reference, examples = thresholds.references[style], thresholds.examples
+    if reference.class_odds > 1:
+        against = reference.class_odds * (1 - taught.scores)
+        taught = replace(taught, scores=taught.scores / (taught.scores + against + 1e-6))
     threshold, unknown = thresholds.score, bundle.labels.index(UNKNOWN)
     departures = reference.departures(cells)
     found = []

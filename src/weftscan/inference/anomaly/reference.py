@@ -63,6 +63,7 @@ class Reference(BaseModel):
     medians: StoredArray  # (views,)
     spans: StoredArray  # (views, zones): from the median to a usual image's peak
     level: float  # the style's threshold: a departure of this much is a defect
+    class_odds: float = 1.0  # on a learned style, the taught classes' odds are divided by this
 
     @classmethod
     def fit(cls, good: Sequence[Cells], budget: float) -> Self:

@@ -1,6 +1,6 @@
 """Fitting one precision's thresholds to a new style, and trying them on cloth that they lack."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from weftscan.inference.scanning import Scan
 FOLDS = 4
 PLAIN_ODDS = 5  # times the threshold's: an image that scores so high holds a real defect
 MOST_DEFECTIVE = 0.15  # of the images; any further alarms are taken as false, however high
+CLASS_MARGIN = 4  # a taught class needs this many times its highest odds on the good images
 MOST_ALARMS = 1000  # that one style adds to the evidence
 
 
@@ -37,43 +38,56 @@ def scan_all(detector: Detector, style: str, chosen: list[Candidate]) -> dict[Ca
 
 
 def fit_style(bundle: Bundle, style: str, scans: Mapping[Candidate, Scan]) -> Fit:
-    """The bundle's thresholds with the style's reference, and with its false alarms as evidence."""
+    """The bundle's thresholds with the style's reference, and with its false alarms as evidence.
+
+    The evidence for each image comes from a reference without it. Under its own it looks too good.
+    """
     thresholds = bundle.thresholds
     assert thresholds is not None
-    reference = _fit_reference(list(scans.values()), thresholds)
-    found = _held_out_detections(bundle, style, scans, reference)
 
-    ranked = sorted(found, key=lambda candidate: -found[candidate].top_score)
-    plain = _score(PLAIN_ODDS * _odds(thresholds.score))
-    defective = {
-        c for c in ranked[: int(MOST_DEFECTIVE * len(ranked))] if found[c].top_score > plain
-    }
-    seen = {*bundle.data.trained_on, *bundle.data.calibrated_on}
-    fresh = {c for c in found if c.sha256[:16] not in seen}  # the others were counted before
+    def fit(held_out: list[Candidate]) -> Reference:
+        cells = [scan.cells for own, scan in scans.items() if scan.cells and own not in held_out]
+        return Reference.fit(cells, thresholds.anomaly_budget)
 
-    fitted = _with_reference(thresholds, style, reference)
-    fitted.evidence = _with_alarms(thresholds.evidence, bundle, found, fresh - defective)
-    return Fit(fitted, [c.name for c in ranked if found[c].top_score >= thresholds.score])
-
-
-def _fit_reference(scans: list[Scan], thresholds: Thresholds) -> Reference:
-    return Reference.fit([scan.cells for scan in scans if scan.cells], thresholds.anomaly_budget)
-
-
-def _held_out_detections(
-    bundle: Bundle, style: str, scans: Mapping[Candidate, Scan], whole: Reference
-) -> dict[Candidate, Detections]:
-    """Each image's candidates under a reference without it. Under its own, it looks too good."""
-    thresholds, found = bundle.thresholds, {}
-    assert thresholds is not None
-    for fold in range(FOLDS):
-        held_out = list(scans)[fold::FOLDS]
-        reference = _fit_reference([s for c, s in scans.items() if c not in held_out], thresholds)
-        reference.level = min(reference.level, whole.level)  # fewer images get a wider margin
+    def detect(scan: Scan, reference: Reference) -> Detections:
         trial = _with_reference(thresholds, style, reference)
-        trying = bundle.model_copy(update={"thresholds": trial})
-        found |= {own: add_anomalies(scans[own], trying, style) for own in held_out}
-    return found
+        return add_anomalies(scan, bundle.model_copy(update={"thresholds": trial}), style)
+
+    whole, folds = fit([]), [list(scans)[fold::FOLDS] for fold in range(FOLDS)]
+    trials = [(held_out, fit(held_out)) for held_out in folds]
+    departing = {}
+    for held_out, reference in trials:
+        reference.level = min(reference.level, whole.level)  # fewer images get a wider margin
+        for own in held_out:
+            untaught = replace(scans[own], detections=Detections.none())
+            departing[own] = detect(untaught, reference).top_score
+    defective = _plainly_defective(departing, thresholds.score)
+    good = {own: scan for own, scan in scans.items() if own not in defective}
+
+    whole.class_odds = _class_odds(good.values(), thresholds.score)
+    seen = {*bundle.data.trained_on, *bundle.data.calibrated_on}  # these were counted before
+    found = {}
+    for held_out, reference in trials:
+        others = (scan for own, scan in good.items() if own not in held_out)
+        reference.class_odds = _class_odds(others, thresholds.score)
+        fresh = (own for own in held_out if own in good and own.sha256[:16] not in seen)
+        found |= {own: detect(good[own], reference) for own in fresh}
+
+    fitted = _with_reference(thresholds, style, whole)
+    fitted.evidence = _with_alarms(thresholds.evidence, bundle, found)
+    ranked = sorted(departing, key=lambda own: -departing[own])
+    return Fit(fitted, [own.name for own in ranked if departing[own] >= thresholds.score])
+
+
+def _plainly_defective(scores: Mapping[Candidate, float], threshold: float) -> set[Candidate]:
+    highest = sorted(scores, key=lambda own: -scores[own])[: int(MOST_DEFECTIVE * len(scores))]
+    return {own for own in highest if _odds(scores[own]) > PLAIN_ODDS * _odds(threshold)}
+
+
+def _class_odds(good: Iterable[Scan], threshold: float) -> float:
+    """How much to quieten the taught classes, which often fire on a fabric that they never saw."""
+    highest = max((scan.detections.top_score for scan in good), default=0)
+    return round(max(CLASS_MARGIN * _odds(highest) / _odds(threshold), 1), 2)
 
 
 def _with_reference(thresholds: Thresholds, style: str, reference: Reference) -> Thresholds:
@@ -81,18 +95,17 @@ def _with_reference(thresholds: Thresholds, style: str, reference: Reference) ->
 
 
 def _with_alarms(
-    evidence: Evidence, bundle: Bundle, found: Mapping[Candidate, Detections], good: Set[Candidate]
+    evidence: Evidence, bundle: Bundle, found: Mapping[Candidate, Detections]
 ) -> Evidence:
     """The evidence that a roll's threshold is chosen from, with these good images added."""
-    counted = [candidate for candidate in found if candidate in good]
     alarms = []
-    for box, score, label in (one for candidate in counted for one in found[candidate]):
+    for box, score, label in (one for own in found.values() for one in own):
         sides = ((box[2:] - box[:2]) / bundle.preprocessing.scale).tolist()
         width, height = (round(side, 1) for side in sides)
         alarms.append(FalseAlarm(round(score, 4), bundle.labels[label], width, height))
     strongest = sorted(alarms, reverse=True)[:MOST_ALARMS]
     changes = {
-        "good_megapixels": evidence.good_megapixels + sum(own.megapixels for own in counted),
+        "good_megapixels": evidence.good_megapixels + sum(own.megapixels for own in found),
         "false_alarms": sorted([*evidence.false_alarms, *strongest], reverse=True),
         "estimated": True,  # the images that plainly hold a defect were told by their scores
     }
@@ -101,7 +114,3 @@ def _with_alarms(
 
 def _odds(score: float) -> float:
     return score / max(1 - score, 1e-6)
-
-
-def _score(odds: float) -> float:
-    return odds / (1 + odds)
