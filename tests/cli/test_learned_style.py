@@ -18,7 +18,7 @@ def test_a_learned_style_is_used_at_once_and_trained_on_by_the_next_run(tmp_path
         return json_lines(call("weftscan", *arguments, "--workspace", tmp_path / "work space"))
 
     def verdicts(*options):
-        return [(r["style"], r["defective"]) for r in weftscan("predict", probes, *options)]
+        return [(r.get("style"), r["defective"]) for r in weftscan("predict", probes, *options)]
 
     probes, data = tmp_path / "probes", tmp_path / "data"
     write_image(probes / "a.png", cloth(256, 256, seed=1, pitch=7))
