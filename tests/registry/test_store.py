@@ -37,3 +37,13 @@ def test_a_relative_database_keeps_its_meaning_in_another_folder(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     assert Store.of(tmp_path).database == tmp_path / AWKWARD / "mine.db"
     assert Store.of(tmp_path).uri.endswith(f"mine.db{options}")
+
+
+def test_a_database_whose_making_is_cut_short_is_not_left_behind(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("alembic.command.upgrade", interrupt)  # after the first tables
+    with pytest.raises(KeyboardInterrupt), Store.of(tmp_path).connect():
+        pass
+    assert not list(tmp_path.iterdir())

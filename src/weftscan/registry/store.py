@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -91,6 +92,8 @@ class Store:
         for name in ("mlflow", "alembic"):
             logging.getLogger(name).setLevel(logging.ERROR)
         try:
+            if self.database and self.is_new:
+                _create_database(self.database)
             client = MlflowClient(self.uri, self.uri)
             self._follow_move(client)
             yield client
@@ -113,6 +116,18 @@ class Store:
                 for table, column in ARTIFACT_COLUMNS:
                     moved = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
                     database.execute(moved, (before, now))
+
+
+def _create_database(path: Path) -> None:
+    """Let MLflow make its tables aside. It can't go on with those that were cut short."""
+    from mlflow import MlflowClient
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f"{path.name}.", dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        MlflowClient(_sqlite_uri(draft)).search_experiments()
+        if not path.exists():  # another process may have been quicker
+            draft.rename(path)
 
 
 def _sqlite_uri(database: Path) -> str:
