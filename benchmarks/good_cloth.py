@@ -2,8 +2,8 @@
 
 python benchmarks/good_cloth.py DATA SCRATCH [--sets aitex tilda mill] [--pictures]
 
-DATA holds aitex/, tilda/, tilda-good/ and mill/. Each set gets a workspace in SCRATCH. Then every
-model learns the fabrics of the other sets, which it has never seen, with `weftscan learn`.
+DATA holds aitex/, tilda/, tilda-good/ and mill/. Each set gets a workspace in SCRATCH. Then
+models learn the fabrics of other sets, which they have never seen, with `weftscan learn`.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from weftscan.inference.detector import Detector, read_source
 from weftscan.reports.drawing import PREDICTED, Closeup
 
 LEARNT_FROM = 20
+LEARNS = {"aitex": ("tilda", "mill"), "tilda": ("aitex",)}  # the sets that each one's model learns
 PICTURES, PICTURE_SIDE = 10, 160
 
 Sighting = tuple[float, Path, np.ndarray]  # a score, and the image and box that it belongs to
@@ -81,7 +82,7 @@ def run(data: Path, scratch: Path, sets: list[str], pictures: bool) -> None:
         print(f"{name}: `run` took {cost}, {detector.runtime.name},", list(detector.bundle.styles))
         print(f"  {score(detector, fabrics[name], sheet)}", flush=True)
 
-        for other in SETS.keys() - {name}:
+        for other in LEARNS.get(name, ()):
             bundle = here / f"with-{other}"
             shutil.rmtree(bundle, ignore_errors=True)
             process_cost(*WEFTSCAN, "export", "--workspace", here / "workspace", "--out", bundle)

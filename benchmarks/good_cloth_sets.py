@@ -55,7 +55,7 @@ def tilda(root: Path, splits: tuple[str, ...] = ("valid", "test")) -> Iterator[F
 
 
 def mill(root: Path) -> Iterator[Fabric]:
-    """Camera 2. Frames of one time are near copies, so the good ones are dealt out by time."""
+    """Camera 2. Frames of one time are much alike, so the good ones are dealt out by time."""
     frames = sorted((root / "mill").glob("*/*_2_*.jpg"))
     good = [frame for frame in frames if frame.parent.name == "正常"]
     times = sorted({frame.name[:6] for frame in good})[::2]
@@ -67,7 +67,19 @@ def mill(root: Path) -> Iterator[Fabric]:
     )
 
 
-SETS: dict[str, Callable[[Path], Iterator[Fabric]]] = {"aitex": aitex, "tilda": tilda, "mill": mill}
+def mill_alternate(root: Path) -> Iterator[Fabric]:
+    """The same with every other good frame, so that every time is learnt from."""
+    [by_time] = mill(root)
+    good = sorted(by_time.learnt + by_time.good)
+    yield Fabric("mill-alternate", good[::2], good[1::2], by_time.defective)
+
+
+SETS: dict[str, Callable[[Path], Iterator[Fabric]]] = {
+    "aitex": aitex,
+    "tilda": tilda,
+    "mill": mill,
+    "mill-alternate": mill_alternate,
+}
 
 
 def summarise(scores: list[tuple[list[float], list[float]]], threshold: float | None) -> str:
