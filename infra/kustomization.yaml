@@ -12,7 +12,7 @@ resources:
 images:
   - name: weftscan-mlflow
     newName: weftscan  # your REPOSITORY
-    newTag: 0.1.0-mlflow  # as `make push` pushed it
+    newTag: 0.2.0-mlflow  # as `make push` pushed it
 configMapGenerator:
   - name: mlflow-settings
     namespace: weftscan

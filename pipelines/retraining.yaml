@@ -665,7 +665,7 @@ deploymentSpec:
           \    from weftscan.steps.augment import augment\n\n    params = params_from(settings)\n\
           \    augment(Path(dataset.path), Path(augmented.path), params.augment, params.seed)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -700,7 +700,7 @@ deploymentSpec:
           \ Path(priors.path), params.cluster, params.seed)\n    fit.log_metric(\"\
           working_scale\", found.scale)\n    fit.log_metric(\"anchor_coverage\", found.coverage[\"\
           clustered\"].share)\n    Path(fit.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -738,7 +738,7 @@ deploymentSpec:
           \        if standing.value is not None:\n            leaderboard.log_metric(standing.method,\
           \ standing.value)\n    if board.drawn:\n        leaderboard.log_metric(\"\
           drawn_defects\", 1)\n    Path(leaderboard.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -778,7 +778,7 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -818,7 +818,7 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -858,7 +858,7 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -898,7 +898,7 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -938,7 +938,7 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -972,7 +972,7 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1006,7 +1006,7 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1040,7 +1040,7 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1074,7 +1074,7 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1108,7 +1108,7 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1156,7 +1156,7 @@ deploymentSpec:
           problems\"):\n        counts.log_metric(listed, len(summary[listed]))\n\
           \    Path(counts.path).touch()\n    dataset.metadata[\"styles\"] = list(summary[\"\
           styles\"])\n    return has_enough_boxes(Packed(Path(dataset.path)))\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1197,7 +1197,7 @@ deploymentSpec:
           \        params.seed,\n        params=params.as_written(),\n        provenance=provenance,\n\
           \    )\n    registration.metadata.update(result.model_dump(exclude_none=True))\n\
           \    shutil.copyfile(Path(registration.path, REPORT), report.path)\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1248,7 +1248,7 @@ deploymentSpec:
           \           \"weftscan.version\": __version__,\n            \"mlflow.source.git.commit\"\
           : revision.commit,\n            \"data.dvc_hash\": revision.data.md5,\n\
           \            \"image\": image,\n        },\n    )\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1282,7 +1282,7 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1316,7 +1316,7 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1350,7 +1350,7 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1384,7 +1384,7 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1418,7 +1418,7 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
-        image: weftscan:0.1.0-cpu
+        image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
           memoryLimit: 8.589934592
@@ -1462,7 +1462,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '8'
-        image: weftscan:0.1.0-cuda
+        image: weftscan:0.2.0-cuda
         resources:
           accelerator:
             count: '1'
@@ -1511,7 +1511,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '8'
-        image: weftscan:0.1.0-cuda
+        image: weftscan:0.2.0-cuda
         resources:
           accelerator:
             count: '1'
@@ -1560,7 +1560,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '8'
-        image: weftscan:0.1.0-cuda
+        image: weftscan:0.2.0-cuda
         resources:
           accelerator:
             count: '1'
@@ -1609,7 +1609,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '8'
-        image: weftscan:0.1.0-cuda
+        image: weftscan:0.2.0-cuda
         resources:
           accelerator:
             count: '1'
@@ -1658,7 +1658,7 @@ deploymentSpec:
         env:
         - name: OMP_NUM_THREADS
           value: '8'
-        image: weftscan:0.1.0-cuda
+        image: weftscan:0.2.0-cuda
         resources:
           accelerator:
             count: '1'
@@ -2133,7 +2133,7 @@ root:
           parameters:
             image:
               runtimeValue:
-                constant: weftscan:0.1.0-cpu
+                constant: weftscan:0.2.0-cpu
             methods:
               runtimeValue:
                 constant:

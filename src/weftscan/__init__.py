@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from weftscan.rolls.inspector import RollInspector
 
 __all__ = ["UserError", "__version__", "load", "start_roll"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # These libraries report usage, or call home, unless they are told not to before their import.
 os.environ.setdefault("DVC_NO_ANALYTICS", "1")

@@ -103,7 +103,9 @@ def test_ground_is_no_defect_and_a_speck_beside_it_is(detector, ground):
 
 
 def test_a_few_defects_among_the_good_images_hardly_move_the_reference(good, detector):
-    spoilt = [cloth(roll, ([300, 100, 420, 220], 0.1), ([600, 0, 604, 400], 0.5)) for roll in (0, 1)]
+    spoilt = [
+        cloth(roll, ([300, 100, 420, 220], 0.1), ([600, 0, 604, 400], 0.5)) for roll in (0, 1)
+    ]
     speck = cloth(50, ([500, 200, 506, 206], 0.55))
     clean, mixed = (one.predict(speck).score for one in (detector, learnt(spoilt + good[2:])))
     assert mixed > 0.5

@@ -57,6 +57,7 @@ train:
 weftnet:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k  # a timm name
   teacher: vit_small_patch14_reg4_dinov2.lvd142m  # a timm DINOv2; with null, no unknown defects are found
+  teacher_inspects: false  # true runs the teacher itself on all cloth, which takes a GPU to keep up
   width: 64  # channels after the backbone
   learning_rate: 0.003
   backbone_learning_rate: 0.0003  # higher rates wipe out what pretraining taught
@@ -166,8 +167,8 @@ grade:  # the buyer's rules, for `weftscan roll` and `weftscan grade`
   most_lost: 0.1  # unless over this share of the defects that validation found would be only doubtful
 
 kubeflow:  # read when the pipeline is compiled; every other section, at each run
-  cpu_image: weftscan:0.1.0-cpu  # `make push` prints both names
-  cuda_image: weftscan:0.1.0-cuda
+  cpu_image: weftscan:0.2.0-cpu  # `make push` prints both names
+  cuda_image: weftscan:0.2.0-cuda
   storage: s3://pipeline  # for checkpoints and earlier splits
   step_memory: 8Gi  # for each step but training
   train:

@@ -37,10 +37,10 @@ class Lessons:
     def __init__(self, crops: LessonCrops, teacher: Teacher, seed: int) -> None:
         self._crops, self._teacher, self._seed = crops, teacher, seed
         first = [self._ask_teacher(number) for number in range(FIRST_GROUPS)]
-        self._projection = Projection(
+        self.projection = Projection(first[0].targets.shape[-1])
+        self.projection.fit(
             torch.cat([group.targets[group.on_cloth] for group in first]),
             torch.cat([group.targets[group.on_defect] for group in first]),
-            DIRECTIONS,
         )
         self._groups = dict(enumerate(map(self._project, first)))
 
@@ -66,7 +66,7 @@ class Lessons:
         return Lesson(pixels, self._teacher(pixels), on_defect > 0, on_cloth)
 
     def _project(self, group: Lesson) -> Lesson:
-        return group._replace(targets=self._projection(group.targets))
+        return group._replace(targets=self.projection(group.targets))
 
 
 class Distillation(Objective):

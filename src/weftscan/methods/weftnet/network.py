@@ -36,8 +36,12 @@ class Weftnet(Network):
         classes: int,
         masks: bool,
         features: bool,
+        teacher: nn.Module | None = None,
     ) -> None:
-        """`backbone` gives levels of these `widths` at strides 4, 8, 16 and, for `classes`, 32."""
+        """`backbone` gives levels of these `widths` at strides 4, 8, 16 and, for `classes`, 32.
+
+        With `teacher`, its features are given out, and not the feature head's.
+        """
         super().__init__()
         self.backbone = backbone
         self.has_classes = classes > 0
@@ -52,6 +56,7 @@ class Weftnet(Network):
             self.head.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT] * classes + [1.0] * 4))
         self.mask_head = MaskHead(widths[0], width) if masks else None
         self.feature_head = FeatureHead(widths[1], widths[2]) if features else None
+        self.teacher = teacher
 
     def levels(self, tiles: Tensor) -> list[Tensor]:
         return list(self.backbone(even_light(tiles)))
@@ -72,7 +77,7 @@ class Weftnet(Network):
         levels = self.levels(tiles)
         if self.feature_head is None:
             return self._detect(levels)
-        features = self.feature_head(levels)
+        features = self.teacher(tiles) if self.teacher else self.feature_head(levels)
         if self.has_classes:
             return *self._detect(levels), features
         nothing = 0 * features[:, 0, :1]  # one empty candidate, as every graph gives some

@@ -16,7 +16,7 @@ from weftscan.methods.weftnet.distillation import Distillation, Lessons
 from weftscan.methods.weftnet.muon import MuonWithAdamW, is_matrix
 from weftscan.methods.weftnet.network import Weftnet
 from weftscan.methods.weftnet.settings import WeftnetSettings
-from weftscan.methods.weftnet.teacher import Teacher
+from weftscan.methods.weftnet.teacher import WINDOW, InspectingTeacher, Teacher
 
 STRIDES = (4, 8, 16, 32)
 BATCH_PIXELS = 480_000  # smaller batches learn less in the same time
@@ -31,6 +31,7 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
     scale = priors.scale if task.has_masks else priors.coarse_scale  # boxes need fewer pixels
     crop = priors.crop_side(scale, multiple=32) if priors.has_boxes else LESSON_SIDE
     batch_size = round(BATCH_PIXELS / crop**2)
+    inspects = settings.teacher is not None and settings.teacher_inspects
     taught = Recipe(
         build=partial(_build, settings, task),
         optimizer=partial(_optimizer, settings, priors.has_boxes),
@@ -41,13 +42,13 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
         preprocessing=Preprocessing(
             scale=scale,
             tile=1536,  # overlap is then under a tenth of the work, on a roll too
-            multiple=32,
+            multiple=WINDOW if inspects else 32,
             overlap=96 if settings.teacher else 64,  # features are off for 2 cells from an edge
             reach=crop,
             gives_mask=task.has_masks,
             gives_features=settings.teacher is not None,
         ),
-        try_int8=settings.int8,
+        try_int8=settings.int8 and not inspects,
         warps=scale < 1 and not task.has_masks,  # shrinking has blurred the weave already
     )
     if settings.teacher is None:
@@ -73,8 +74,11 @@ def _build(settings: WeftnetSettings, task: Task, weights: Weights) -> Weftnet:
         else:  # it would run the stages that nothing reads
             backbone.blocks = blocks[: backbone.feature_info.get("stage")[-1]]
     freeze_wide_filters(backbone)
+    teacher = None
+    if settings.teacher and settings.teacher_inspects:
+        teacher = InspectingTeacher(settings.teacher, weights)
     features = settings.teacher is not None
-    return Weftnet(backbone, widths, settings.width, classes, task.has_masks, features)
+    return Weftnet(backbone, widths, settings.width, classes, task.has_masks, features, teacher)
 
 
 def _distil(
@@ -83,6 +87,8 @@ def _distil(
     side = max(crop, LESSON_SIDE)
     teacher = Teacher(teacher_name, side, run.weights).to(run.device, run.precision)
     lessons = Lessons(LessonCrops(run.dataset, scale, side), teacher, run.seed)
+    if network.teacher:
+        network.teacher.projection = lessons.projection
     return Distillation(network, lessons, count, crop)
 
 

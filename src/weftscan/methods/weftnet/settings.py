@@ -15,6 +15,7 @@ class WeftnetSettings(MethodSettings):
     weight_decay: NonNegativeFloat
     int8: bool
     teacher: str | None = None  # a bundle of version 1 names none, and has no feature head
+    teacher_inspects: bool = False
 
     def backbones(self) -> list[str]:
         return [self.backbone, self.teacher] if self.teacher else [self.backbone]
