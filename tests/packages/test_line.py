@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import zipfile
+from importlib.metadata import distributions
 
 import pytest
 from helpers import BIN, CHECKOUT, call
@@ -100,14 +101,11 @@ def test_alone_it_is_small_and_grades_as_the_full_package_does(
 
 
 def test_both_packages_hold_the_same_files_so_either_may_be_installed_last(wheel, tmp_path):
-    def installed_files(path):
+    def installed(path):
         with zipfile.ZipFile(path) as archive:
-            [commands] = (name for name in archive.namelist() if name.endswith("entry_points.txt"))
-            code = {
-                name: archive.read(name)
-                for name in archive.namelist()
-                if name.startswith("weftscan/")
-            }
-            return code, archive.read(commands)
+            names = archive.namelist()
+            code = {name: archive.read(name) for name in names if name.startswith("weftscan/")}
+        [package] = distributions(path=[str(path)])
+        return code, list(package.entry_points.select(group="console_scripts"))
 
-    assert installed_files(wheel) == installed_files(build(CHECKOUT, tmp_path))
+    assert installed(wheel) == installed(build(CHECKOUT, tmp_path))
