@@ -67,12 +67,12 @@ def test_a_whole_jpeg_may_be_as_grey_as_a_cut_one():
 def test_a_tiffs_pages_are_stacked_and_none_is_lost_in_silence(options):
     pages = [noise(0), noise(1), noise(2, (30, 120))]
     content = saved(pages[0], "TIFF", save_all=True, append_images=pages[1:], **options)
-    assert np.array_equal(images.decode_stacked(content)[..., 0], np.vstack(pages))
+    assert np.array_equal(np.vstack(images.decode_pages(content))[..., 0], np.vstack(pages))
     for share in (0.3, 0.5, 0.95):
         with pytest.raises(UserError, match="cut short"):
-            images.decode_stacked(content[: int(len(content) * share)])
+            images.decode_pages(content[: int(len(content) * share)])
     with pytest.raises(UserError, match="differ in width"):
-        images.decode_stacked(saved(pages[0], "TIFF", save_all=True, append_images=[CLOTH]))
+        images.decode_pages(saved(pages[0], "TIFF", save_all=True, append_images=[CLOTH]))
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -159,6 +159,19 @@ def test_another_resolution_is_a_problem(styled, zoom):
     assert (found.problem, found.style) == ("unknown style or resolution", None)
 
 
+@pytest.mark.parametrize("stretch", [0.6, 3])
+def test_another_speed_of_the_line_is_the_same_style(styled, stretch):
+    stretched = cv2.resize(strip(pitch=8), None, fx=1, fy=stretch, interpolation=cv2.INTER_CUBIC)
+    assert styled.predict(stretched).style == "coarse"
+
+
+def test_each_page_of_a_tiff_is_judged_apart(detector):
+    pages = [strip(), strip((400, 50, 410, 60), seed=1), np.zeros((HEIGHT, WIDTH), np.uint8)]
+    two, three = (cv2.imencodemulti(".tiff", pages[:count])[1].tobytes() for count in (2, 3))
+    assert [defect.box for defect in detector.predict(two).defects] == [(400, 306, 410, 316)]
+    assert detector.predict(three).problem == "too dark"
+
+
 def test_missing_colour_is_a_problem():
     detector = detector_for(channels=3, tan=lambda seed: dyed(strip(seed=seed)))
     assert detector.predict(dyed(strip())).problem is None

@@ -100,7 +100,7 @@ def _suspect_cells(survey: Survey, on_cloth: Flags) -> Iterator[Pixels]:
             continue
         cells = cv2.morphologyEx(suspect.view(np.uint8), cv2.MORPH_CLOSE, SMALLEST_GAP)
         if rim is not None:
-            cells |= cv2.dilate(cells, NEIGHBOURS) & (rim & on_cloth)
+            cells[(cv2.dilate(cells, NEIGHBOURS) > 0) & rim & on_cloth] = 1
             smooth &= cells == 0
         large = _opened(cells, SMALLEST_AREA) | _opened(cells, SMALLEST_BAR)
         if large.any():
@@ -161,6 +161,8 @@ def _dead_rows(survey: Survey, edges: Edges) -> list[BareArea]:
     dark = levels < min(2 * BLACK, DARK_SHARE * levels.max())
     if dark.any() and len(runs(dark)) < DARK_STRIPES:
         dead |= dark
+    if not dead.any():
+        return []
     areas = []
     for first, after in runs(dead).tolist():
         if after - first < FEWEST_DEAD_ROWS:

@@ -122,7 +122,7 @@ def _margin(
 def _contrast_at_border(features: Floats, cloth: Floats, cloth_spread: Floats) -> Contrast | None:
     """How the cells at the border differ from the cloth, if they do by more than the light."""
     border = features[:, :, 0]
-    differs = (abs(border.T - cloth) > STEP).any(1)
+    differs = np.asarray((abs(border.T - cloth) > STEP).any(1))
     count = np.count_nonzero(differs)
     if count < min(FEWEST_BANDS, len(differs) / 2):
         return None
@@ -146,11 +146,11 @@ def _rough_depths(features: Floats, likeness: Floats, contrast: Contrast) -> Int
         # Cloth that is out of focus beside a plain ground is as smooth, but keeps its own level.
         is_cloth |= (features[LEVEL] - ground[LEVEL]) / shade > 0.75
     solid = is_cloth[:, :-1] & is_cloth[:, 1:]  # a loose thread fills only one cell
-    return outline.steady(solid.argmax(1) * CELL, solid.any(1)) // CELL
+    return outline.steady(solid.argmax(1) * CELL, np.asarray(solid.any(1))) // CELL
 
 
 def _lasts(shows: Flags) -> bool:
-    return np.count_nonzero(shows) > 0.9 * len(shows)
+    return int(np.count_nonzero(shows)) > 0.9 * len(shows)
 
 
 def _runs_along(rough: Integers) -> bool:
@@ -165,10 +165,12 @@ def _runs_along(rough: Integers) -> bool:
 def _has_stripes(likeness: Floats, rough: Integers) -> bool:
     """Whether what lies at the border comes back, along the whole frame, in two more places."""
     like_ground = (likeness[:, rough.max() + 1 :] < 0.3).sum(0) > 0.7 * len(rough)
+    if not like_ground.any():
+        return False
     starts, stops = runs(like_ground).T
     inner = stops < len(like_ground)  # and not the ground beyond the other edge
     as_wide = stops - starts >= rough.min() // 2  # the border may cut a stripe, but not widen it
-    return np.count_nonzero(inner & as_wide) >= 2
+    return int(np.count_nonzero(inner & as_wide)) >= 2
 
 
 def _is_ground(margin: Pixels, rest: Pixels, contrast: Contrast) -> bool:

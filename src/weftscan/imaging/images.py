@@ -89,13 +89,6 @@ def decode_pages(content: bytes) -> list[Pixels]:
     return pages
 
 
-def decode_stacked(content: bytes) -> Pixels:
-    """Like `decode`, but the pages of a TIFF become one image, each under the one before."""
-    pages = decode_pages(content)
-    with within_memory():
-        return np.vstack(pages) if len(pages) > 1 else pages[0]
-
-
 def decode_page(content: bytes, number: int, flags: int = AS_STORED) -> Pixels:
     """The pixels of one page, counted from 0."""
     encoded = np.frombuffer(content, np.uint8)

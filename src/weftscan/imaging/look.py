@@ -10,13 +10,14 @@ import numpy as np
 
 from weftscan.imaging.arrays import Floats, Integers, Pixels
 from weftscan.imaging.ground import find_edges
-from weftscan.imaging.spectrum import RINGS, Spectrum
+from weftscan.imaging.spectrum import LEAST_POWER, PATCH, RINGS, Spectrum
 
 Look = Floats
 
 CONTRAST_WEIGHT = 0.5  # lamps and lenses change the contrast more than the spectrum's shape
 # Cloth that moves fast shows hardly any peaks, and the same cloth shows them when it slows.
 FAINT_PEAK, EXTRA_PEAK_WEIGHT = 0.1, 0.15
+WARP_FLOOR = 0.02  # of the mean power; what is weaker is mostly noise
 PEAKS = slice(RINGS, 2 * RINGS)  # of a look's numbers
 
 MOST_GROUPED = 2000  # looks that decide the groups; each other one joins its nearest
@@ -43,13 +44,23 @@ def look_from(spectrum: Spectrum) -> Look:
         [CONTRAST_WEIGHT * contrast],
         spectrum.tint,
     ]
-    return np.concatenate(parts, dtype=np.float32)
+    return np.asarray(np.concatenate(parts), np.float32)
+
+
+def warp_look_from(spectrum: Spectrum) -> Look:
+    """The look across the cloth alone, which stays the same when the line's speed stretches it."""
+    across = spectrum.power.reshape(PATCH, PATCH).mean(0)[2:]
+    amplitudes = np.log(across + WARP_FLOOR * across.mean() + LEAST_POWER) / 2
+    contrast = amplitudes.mean()
+    shape = (amplitudes - contrast) / len(across) ** 0.5
+    parts = [shape, [CONTRAST_WEIGHT / 2 * contrast], spectrum.tint]
+    return np.asarray(np.concatenate(parts), np.float32)
 
 
 def distances(first: Floats, second: Floats) -> Floats:
     """(n, m): the distance between each pair of n and m looks."""
     squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
-    return np.sqrt(squares.clip(0))
+    return np.asarray(np.sqrt(squares.clip(0)))
 
 
 def departure(look: Look, known: Floats) -> float:

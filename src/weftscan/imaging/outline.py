@@ -64,15 +64,18 @@ def steady(depths: Integers, known: Flags) -> Integers:
         bands = np.arange(len(depths))
         depths = np.interp(bands, bands[known], depths[known]).astype(int)
     padded = _extended(depths)
-    return np.sort([padded[:-2], depths, padded[2:]], axis=0)[1]
+    return np.asarray(np.sort([padded[:-2], depths, padded[2:]], axis=0)[1])
 
 
 def _extended(depths: NDArray[Any]) -> NDArray[Any]:
     """The depths with one more at each end, which continues the slant of the bands before it."""
     if len(depths) < 3:
         return np.pad(depths, 1, "edge")
-    ends, before = depths[[1, -2]], depths[[2, -3]]
-    first, last = (ends + 2 * (ends - before).clip(-STEEPEST_END, STEEPEST_END)).clip(0)
+    values = depths.tolist()
+    first, last = (
+        max(near + 2 * min(max(near - far, -STEEPEST_END), STEEPEST_END), 0)
+        for near, far in ((values[1], values[2]), (values[-2], values[-3]))
+    )
     return np.concatenate([[first], depths, [last]])
 
 
@@ -106,6 +109,8 @@ def _changes_shade(levels: Floats) -> Flags:
 def is_ruled(survey: Survey, depths: Integers) -> bool:
     """Whether the level jumps between the same two columns in every band. No lens is so sharp."""
     shown = np.sort(depths[depths > 0])
+    if shown[len(shown) * 3 // 4] - shown[len(shown) // 4] > CELL:
+        return False
     middle = np.full_like(depths, shown[len(shown) // 2])
     levels = survey.columns_around(middle, CELL)[LEVEL, depths > 0]
     steps = levels[:, -CELL // 2 :].mean(1) - levels[:, : CELL // 2].mean(1)
@@ -123,4 +128,4 @@ def depth_by_row(survey: Survey, depths: Integers) -> Floats:
     from_after = np.minimum.accumulate((depths + ramp)[::-1])[::-1] - ramp
     outline = np.maximum(from_before, from_after) + np.where(depths > 0, FRINGE, 0)
     centres = (np.arange(-1, len(depths) + 1) + 0.5) * survey.band_height
-    return np.interp(np.arange(survey.height) + 0.5, centres, _extended(outline))
+    return np.asarray(np.interp(np.arange(survey.height) + 0.5, centres, _extended(outline)))

@@ -60,7 +60,7 @@ class Survey(NamedTuple):
 
 def features_of(planes: Floats) -> Floats:
     """The logarithms of the planes (3, bands, n), in which a lamp's level is only a shift."""
-    return np.log(planes + OFFSETS[:, None, None])
+    return np.asarray(np.log(planes + OFFSETS[:, None, None]))
 
 
 def runs(flags: Flags) -> Integers:

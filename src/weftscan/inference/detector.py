@@ -4,7 +4,8 @@ import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from weftscan.inference.bundle import UNKNOWN, Bundle
 from weftscan.inference.examination import Examination, examine
 from weftscan.inference.holes import mark_holes, with_holes
 from weftscan.inference.joining import distinct
+from weftscan.inference.pages import stack_pages
 from weftscan.inference.result import Detections, Prediction
 from weftscan.inference.runtime import Runtime, TileResult
 from weftscan.inference.scanning import Scan, scan_image
@@ -80,6 +82,7 @@ class Detector:
         """Unless `runtime` is exact, one from `make_exact` settles scores near the threshold."""
         self.bundle = bundle
         self.runtime = runtime
+        self.folder: Path | None = None  # the bundle's, once `weftscan.load` has opened it
         self._tile_pool = ThreadPoolExecutor(runtime.lanes)
         self._exact = cache(make_exact) if make_exact and not runtime.is_exact else None
 
@@ -97,14 +100,20 @@ class Detector:
         style: str | None = None,
     ) -> Prediction:
         """Inspect a path, an image file's bytes, or a uint8 or uint16 array (grey or RGB)."""
+        pages = [self._predict_page(page, min_score, mask, style) for page in read_pages(image)]
+        return replace(stack_pages(pages), image=_path_of(image))
+
+    def _predict_page(
+        self, pixels: Pixels, min_score: float | None, mask: bool, style: str | None
+    ) -> Prediction:
         thresholds = self.bundle.thresholds
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
-        raw = self.inspect(read_source(image), thresholds.score, style)
+        raw = self.inspect(pixels, thresholds.score, style)
         candidates = Detections.none() if raw.problem else raw.candidates
         defects = candidates.above(thresholds.score)
         return Prediction(
-            image=_path_of(image),
+            image=None,
             width=raw.width,
             height=raw.height,
             defective=bool(raw.problem) or len(defects) > 0,
@@ -217,7 +226,14 @@ def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:
 
 
 def read_source(source: Source) -> Pixels:
-    """The pixels of a path, a file's bytes or an array."""
+    """The pixels of a path, a file's bytes or an array. A TIFF's pages lie one under another."""
+    pages = read_pages(source)
+    with _naming(source), images.within_memory():
+        return pages[0] if len(pages) == 1 else np.vstack(pages)
+
+
+def read_pages(source: Source) -> list[Pixels]:
+    """The pixels of each page of a source. Only a TIFF has more than one."""
     if isinstance(source, np.ndarray):
         pixels = np.atleast_3d(source)
         is_image = source.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and pixels.size > 0
@@ -226,11 +242,17 @@ def read_source(source: Source) -> Pixels:
                 "An image array must be uint8 or uint16, (height, width) or (height, width, 3) in "
                 f"RGB. This one is {source.dtype}, {source.shape}."
             )
-        return np.ascontiguousarray(pixels[..., :3])
+        return [np.ascontiguousarray(pixels[..., :3])]
+    with _naming(source):
+        content = source if isinstance(source, bytes) else images.read_file(Path(source))
+        return images.decode_pages(content)
+
+
+@contextmanager
+def _naming(source: Source) -> Iterator[None]:
+    """Put the source's name before the reason that it can't be read."""
     try:
-        return images.decode_stacked(
-            source if isinstance(source, bytes) else images.read_file(Path(source))
-        )
+        yield
     except images.UnreadableImage as error:
         raise images.UnreadableImage(f"{_path_of(source) or 'The content'} {error}.") from error
 

@@ -11,7 +11,6 @@ from weftscan.imaging.arrays import Box, Boxes, Flags, Pixels
 from weftscan.imaging.blindness import BareArea
 from weftscan.imaging.edges import Edges, Margin
 from weftscan.imaging.faults import BLACK, OUT_OF_FOCUS, TOO_DARK, WHITE, fault_at, fault_in
-from weftscan.imaging.look import look_from
 from weftscan.imaging.spectrum import Spectrum
 from weftscan.imaging.view import View
 from weftscan.inference.styles import Style, closest_style
@@ -65,7 +64,8 @@ class Examination:
         """Which boxes lie mainly on cloth that could be seen."""
         blind = box_ops.as_boxes([spot.box for spot in self.blind])
         hidden = box_ops.intersections(boxes, blind).max(1, initial=0)
-        return (self.edges.share_on_cloth(boxes) >= 0.5) & (hidden <= box_ops.areas(boxes) / 2)
+        is_seen = hidden <= box_ops.areas(boxes) / 2
+        return np.asarray(is_seen & (self.edges.share_on_cloth(boxes) >= 0.5))
 
     @staticmethod
     def of_window(parts: Sequence[tuple["Examination", slice]]) -> "Examination":
@@ -97,7 +97,7 @@ def examine(
 ) -> Examination:
     """Check an 8-bit frame, which must look like one of the styles if any are given."""
     view = View.of(pixels, sideways)
-    name = closest_style(look_from(view.spectrum), styles)
+    name = closest_style(view.spectrum, styles)
     style = None if name is None else styles[name]
 
     reason = _fault(view.spectrum, style)
