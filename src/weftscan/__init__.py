@@ -34,7 +34,9 @@ def load(
     from weftscan.loading.references import open_model  # keeps `import weftscan` instant
     from weftscan.workspace.layout import Workspace
 
-    return open_model(str(model), Workspace(Path(workspace)), device).detector
+    opened = open_model(str(model), Workspace(Path(workspace)), device)
+    opened.detector.folder = opened.folder
+    return opened.detector
 
 
 def start_roll(
@@ -45,10 +47,12 @@ def start_roll(
     threshold: float | None = None,
     style: str | None = None,
 ) -> RollInspector:
-    """Make an inspector for a camera loop to feed, with the workspace's grading rules."""
+    """Make an inspector for a camera loop to feed. It grades by the same rules as `roll`."""
+    from weftscan.jobs.export import carried_rules
     from weftscan.rolls.inspector import RollInspector
     from weftscan.workspace.edits import rules_of
     from weftscan.workspace.layout import Workspace
 
-    rules = rules_of(Workspace(Path(workspace)), [])
+    place = Workspace(Path(workspace))
+    rules = rules_of(place, carried_rules(detector.folder, place) if detector.folder else [])
     return RollInspector(detector, camera, rules, threshold, style=style)

@@ -1,14 +1,16 @@
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 from bundles import write_dummy_bundle
-from helpers import snapshot, write_text
+from helpers import snapshot, stand_in_detector, write_text
 
-from weftscan import UserError
+from weftscan import UserError, start_roll
 from weftscan.inference.bundle import Bundle
 from weftscan.jobs.export import carried_rules, export_bundle
 from weftscan.loading.origin import FoundBundle
 from weftscan.loading.references import find_bundle
+from weftscan.rolls.camera import Camera
 from weftscan.workspace.edits import EditedParams, changes_from_flags
 from weftscan.workspace.layout import PIPELINE_MARK, Workspace
 
@@ -97,4 +99,8 @@ def test_the_workspaces_grading_rules_travel_with_it(found, tmp_path):
     rules = EditedParams(None, changes_from_flags(assignments)).params.grade
     assert (rules.limit, rules.limit_per, rules.holes) == (28, "100 m2", ["破洞", "a: b", "7"])
     assert len(assignments) == 3
+    detector = stand_in_detector()
+    detector.folder = tmp_path / "again"
+    with chdir(tmp_path):
+        assert start_roll(detector, Camera(1)).rules == rules
     assert carried_rules(tmp_path / "out", workspace) == carried_rules(found.folder, NOWHERE) == []
