@@ -119,3 +119,11 @@ def test_dvcs_files_that_a_full_disk_cut_short(workspace, month):
     write_text(workspace.root / "dvc.lock", "schema: '2.0'\nstages:\n  register:\n    cm")
     with pytest.raises(UserError, match=r"can't read .*dvc\.lock\. .* delete it"):
         workspace.run(may)
+
+
+def test_a_clone_without_the_earlier_data_still_says_that_it_goes(workspace, month, capsys):
+    workspace.run(month("may"))
+    for folder in (workspace.mirror, workspace.root / ".dvc/cache"):
+        shutil.rmtree(folder)
+    workspace.run(month("june"))
+    assert "takes the place of the earlier data" in capsys.readouterr().err

@@ -73,6 +73,11 @@ class DataVersions:
 
     def _say_what_is_dropped(self, earlier: Copy, saved: Path, folders: list[str]) -> None:
         before, now = self.listing(earlier.version), self.listing(self._current())
+        if not before and earlier.version != self._current():  # as in a fresh clone
+            note(
+                "data: DATA takes the place of the earlier data, which is not on this machine. To "
+                f"bring that back, copy {saved} over {self.record.name}, and run `dvc pull`."
+            )
         kept = set(now.values())  # by content, as a file's path changes when a folder is added
         gone = sorted(name for name, md5 in before.items() if md5 not in kept)
         if not gone:
