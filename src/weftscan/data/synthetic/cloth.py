@@ -10,8 +10,8 @@ import numpy as np
 from weftscan.data.synthetic.chance import log_uniform
 from weftscan.imaging.arrays import Floats, Pixels
 
-Pattern = Literal["plain", "stripes", "plaid", "dots"]
-PATTERN_ODDS = (0.64, 0.12, 0.12, 0.12)
+Pattern = Literal["plain", "stripes", "plaid", "dots", "print"]
+PATTERN_ODDS = (0.6, 0.1, 0.1, 0.1, 0.1)
 NOISE_SIDE = 1021  # a prime, so that layers of noise at different sizes never repeat together
 
 
@@ -39,7 +39,7 @@ class Fabric:
         """Any fabric from a fine sheeting to a coarse print, under any camera."""
         pitch, contrast = log_uniform(rng, 1.7, 10), 0.012 + 0.36 * rng.random() ** 1.6
         ground = rng.uniform(55, 190) * rng.uniform(0.8, 1.2, 3)
-        accent = ground * log_uniform(rng, 0.45, 1.3) * rng.uniform(0.85, 1.15, 3)
+        accent = ground * log_uniform(rng, 0.4, 1.7) * rng.uniform(0.85, 1.15, 3)
         return Fabric(
             pitch=(pitch, pitch * log_uniform(rng, 0.6, 1.6)),
             repeat=int(rng.choice([2, 2, 3, 4, 5])),
@@ -68,7 +68,8 @@ class Fabric:
         shade = 1 + np.where(warp_on_top, warp, weft - self.relief)
         shade += self.fuzz * (place.noise(1.7, 1.7) + 0.15 * place.noise(14, 14))
         dyed = self._dyed(across, along)[..., None]
-        colour = np.array(self.ground, np.float32) * (1 - dyed) + np.float32(self.accent) * dyed
+        ground, accent = np.array([self.ground, self.accent], np.float32)
+        colour = ground + (accent - ground) * dyed
         return np.asarray(colour * shade[..., None], np.float32)
 
     def photograph(self, cloth: Floats, rng: np.random.Generator) -> Pixels:
@@ -78,15 +79,19 @@ class Fabric:
         return np.asarray(seen.clip(0, 255), np.uint8)
 
     def _yarns(self, position: Floats, by_yarn: Floats, along_yarn: Floats) -> Floats:
-        crown = -np.cos(2 * np.pi * position)
+        crown: Floats = -np.cos(2 * np.pi * position)
         return self.relief * crown + self.unevenness * by_yarn + self.streaks * along_yarn
 
     def _dyed(self, across: Floats, along: Floats) -> Floats:
         """How much of the accent colour each pixel has, from 0 to 1."""
         if self.pattern == "plain":
             return np.zeros_like(across)
-        x, y = (np.sin(2 * np.pi / self.pattern_size * axis) for axis in (across, along))
-        waves = {"stripes": [x], "plaid": [x, y], "dots": [x * y - 0.55]}[self.pattern]
+        u, v = (2 * np.pi / self.pattern_size * axis for axis in (across, along))
+        x, y = np.sin(u), np.sin(v)
+        if self.pattern == "print":
+            waves = [_motif(u / 2, v / 2, seed=round(1000 * self.pattern_size))]
+        else:
+            waves = {"stripes": [x], "plaid": [x, y], "dots": [x * y - 0.55]}[self.pattern]
         sharpness = self.pattern_size / 8
         return np.asarray(np.mean([(0.5 + sharpness * wave).clip(0, 1) for wave in waves], 0))
 
@@ -124,6 +129,13 @@ class _Place:
         return np.column_stack(
             [linear, linear[:, 1] * self.top + self.rng.uniform(0, NOISE_SIDE, 2)]
         )
+
+
+def _motif(u: Floats, v: Floats, seed: int) -> Floats:
+    """A field that repeats every 2 pi, and is positive in a few irregular shapes."""
+    rng = np.random.default_rng(seed)
+    harmonics = zip(rng.integers(-4, 5, (6, 2)).tolist(), rng.uniform(0, 7, 6).tolist(), strict=True)
+    return np.asarray(sum(np.sin(a * u + b * v + phase) for (a, b), phase in harmonics) / 3 - 0.25)
 
 
 @cache

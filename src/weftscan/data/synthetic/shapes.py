@@ -15,7 +15,7 @@ FRACTION_BITS = 4
 def blob(size: Size, radii: Floats, ragged: float, rng: np.random.Generator) -> Floats:
     """Draw a spot with an uneven rim, such as a hole, a knot or a stain."""
     angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
-    rim = 1 + ragged * sum(np.sin(k * angles + rng.uniform(0, 7)) / k for k in (2, 3, 5))
+    rim = 1 + ragged * np.sum([np.sin(k * angles + rng.uniform(0, 7)) / k for k in (2, 3, 5)], 0)
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * rim[:, None] * radii
     canvas = np.zeros(size, np.uint8)
     points = _fixed(outline + rng.uniform(0.1, 0.9, 2) * size[::-1])
@@ -47,4 +47,4 @@ def thread(size: Size, length: float, thickness: int, rng: np.random.Generator) 
 
 
 def _fixed(points: Floats) -> np.ndarray:
-    return (points * 2**FRACTION_BITS).astype(np.int32)
+    return np.asarray(points * 2**FRACTION_BITS, np.int32)

@@ -50,14 +50,15 @@ def _spots_and_lines(pixels: Pixels) -> list[Floats]:
     for along in LINES.values():
         across = (7, 1) if along[0] == 1 else (1, 7)
         line = cv2.blur(eighth - cv2.blur(eighth, across), along)
-        found.append(_strongest(abs(line), CELL // 8))
+        found.append(_strongest(np.abs(line), CELL // 8))
     return found
 
 
-def _strongest(response: Floats, side: int) -> Floats:
+def _strongest(response: Pixels, side: int) -> Floats:
     """The largest response in each cell, without the outermost pixels, which filters get wrong."""
     response[[0, -1]] = response[:, [0, -1]] = 0
-    return cv2.dilate(response, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
+    highest: Pixels = cv2.dilate(response, np.ones((side, side), np.uint8), anchor=(0, 0))
+    return highest[::side, ::side]
 
 
 def _zones(on_cloth: Flags) -> Integers:

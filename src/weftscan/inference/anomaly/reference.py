@@ -107,7 +107,7 @@ def fuse(departures: Floats) -> Floats:
 
     Different cloth fools the two, so a place counts most where they agree.
     """
-    return np.asarray(departures[: len(WINDOWS)].max(0) + departures[len(WINDOWS) :].max(0)) / 2
+    return np.asarray((departures[: len(WINDOWS)].max(0) + departures[len(WINDOWS) :].max(0)) / 2)
 
 
 def _raw_views(cells: Cells, means: Floats, whitenings: Floats) -> Floats:
@@ -115,7 +115,7 @@ def _raw_views(cells: Cells, means: Floats, whitenings: Floats) -> Floats:
         _distances(_averaged(cells, window), mean, whitening)
         for window, mean, whitening in zip(WINDOWS.values(), means, whitenings, strict=True)
     ]
-    distances[0] = cv2.GaussianBlur(distances[0], (3, 3), 0)  # a speck may lie between cells
+    distances[0][:] = cv2.GaussianBlur(distances[0], (3, 3), 0)  # a speck may lie between cells
     return np.concatenate([distances, cells.responses])
 
 
@@ -132,7 +132,7 @@ def _self_scaled(raw: Floats, cells: Cells, usual: Floats) -> Floats:
 
 
 def _averaged(cells: Cells, window: tuple[int, int]) -> Floats:
-    return cells.features if window == (1, 1) else cv2.blur(cells.features, window)
+    return np.asarray(cv2.blur(cells.features, window), np.float32)
 
 
 def _distances(features: Floats, mean: Floats, whitening: Floats) -> Floats:

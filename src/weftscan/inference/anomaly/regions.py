@@ -118,4 +118,4 @@ def _tighten(box: Floats, pixels: Pixels, blur: float) -> Floats:
         return box
     left, top, width, height = cv2.boundingRect((differences[inner] >= highest / 2).view(np.uint8))
     left, top = left + inner[1].start, top + inner[0].start
-    return np.add(origin, [left, top, left + width, top + height], dtype=np.float32)
+    return np.asarray(np.add(origin, [left, top, left + width, top + height]), np.float32)

@@ -26,8 +26,8 @@ def shade_of(pixels: Pixels, judged: Flags) -> Floats:
     if len(sampled) < 4 * terms.shape[1]:
         return np.zeros(judged.shape, np.float32)
     marks = colours - terms @ _fit_light(terms[sampled], colours[sampled])
-    marks = cv2.GaussianBlur(marks.reshape(rows, columns, -1) * judged[..., None], (3, 3), 0)
-    return np.asarray(np.sqrt(np.square(np.atleast_3d(marks)).mean(2)))
+    smooth = cv2.GaussianBlur(marks.reshape(rows, columns, -1) * judged[..., None], (3, 3), 0)
+    return np.asarray(np.sqrt(np.square(np.atleast_3d(smooth)).mean(2)))
 
 
 def _smooth_terms(rows: int, columns: int) -> Floats:
