@@ -94,8 +94,10 @@ def draw_fault(
         np.broadcast_to(layer, fault.tone.shape)[part].astype(np.float32)
         for layer in (fault.tone, fault.cover, fault.pull)
     )
-    rows, columns = np.indices(tone.shape, np.float32)
-    moved = cv2.remap(patch, columns, rows + pull, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    places = np.indices(tone.shape, np.float32)
+    moved = cv2.remap(
+        patch, places[1], places[0] + pull, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
+    )
     moved, ground = np.atleast_3d(moved), _blur(patch, 2 * yarn)
     variation = _variation(canvas, place, fault.thickness)
     change = _change(patch, strength * fault.contrast * variation, np.iinfo(pixels.dtype).max, rng)
@@ -158,4 +160,4 @@ def _change(patch: Floats, amount: float, white: int, rng: Generator) -> Floats:
 
 
 def _blur(layer: Floats, sigma: float) -> Floats:
-    return np.asarray(cv2.GaussianBlur(layer, (0, 0), sigma)).reshape(layer.shape)
+    return np.asarray(cv2.GaussianBlur(layer, (0, 0), sigma), layer.dtype).reshape(layer.shape)

@@ -2,6 +2,7 @@
 
 from weftscan.common.errors import UserError
 from weftscan.data.dataset import Dataset
+from weftscan.data.records import Split
 
 FEWEST_BOXED = 5  # training images
 
@@ -11,7 +12,8 @@ def require_enough_images(dataset: Dataset) -> None:
 
     The cloth around boxes is good cloth too.
     """
-    for split, purpose in (("train", "learn from"), ("val", "calibrate on")):
+    purposes: dict[Split, str] = {"train": "learn from", "val": "calibrate on"}
+    for split, purpose in purposes.items():
         if not any(record.is_located for record in dataset.split(split)):
             raise UserError(
                 f"Too few images: the {split} split in {dataset.folder}/splits.csv has no good "

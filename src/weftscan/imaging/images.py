@@ -122,7 +122,7 @@ def _as_integers(pixels: Pixels) -> Pixels:
     if pixels.dtype in DEPTHS:
         return pixels
     if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
-        return np.rint(pixels * np.iinfo(np.uint16).max).astype(np.uint16)
+        return np.asarray(np.rint(pixels * np.iinfo(np.uint16).max), np.uint16)
     raise UnreadableImage(
         f"has {pixels.dtype} pixels, where 8 or 16 unsigned bits, or floats from 0 to 1, are needed"
     )

@@ -28,7 +28,7 @@ def list_pages(file: BinaryIO) -> Pages:
         return ONE_PAGE
     directory = ImageFileDirectory_v2(header if header.startswith(b"II+") else header[:8])
     size = file.seek(0, 2)
-    numbers, visited = [], set[int]()
+    numbers, visited = list[int](), set[int]()
     while offset := directory.next:
         if offset in visited or offset >= size:
             return Pages(numbers, False)

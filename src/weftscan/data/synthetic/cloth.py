@@ -134,7 +134,9 @@ class _Place:
 def _motif(u: Floats, v: Floats, seed: int) -> Floats:
     """A field that repeats every 2 pi, and is positive in a few irregular shapes."""
     rng = np.random.default_rng(seed)
-    harmonics = zip(rng.integers(-4, 5, (6, 2)).tolist(), rng.uniform(0, 7, 6).tolist(), strict=True)
+    harmonics = zip(
+        rng.integers(-4, 5, (6, 2)).tolist(), rng.uniform(0, 7, 6).tolist(), strict=True
+    )
     return np.asarray(sum(np.sin(a * u + b * v + phase) for (a, b), phase in harmonics) / 3 - 0.25)
 
 
