@@ -1,14 +1,14 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import snapshot, write_image, write_text
+from helpers import cloth, snapshot, write_image, write_text
 from hypothesis import given
 from hypothesis import strategies as st
 
 from weftscan.data.augment import light
 from weftscan.data.augment.crops import Crops, FalseAlarmSpot
 from weftscan.data.augment.direction import has_direction
-from weftscan.data.augment.geometry import View, look, rescale
+from weftscan.data.augment.geometry import View, hide_ground, look, rescale
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, Sample, class_counts
 from weftscan.imaging.boxes import (
@@ -141,3 +141,13 @@ def test_a_tilted_diagonal_threads_box_follows_its_pixels(tilt):
     sample = Sample(pixels, region_boxes(pixels[..., 0] < 100), np.array([0]))
     seen = look(sample, View((100, 100), 200, stretch=1.2, tilt=tilt))
     assert np.abs(seen.boxes - region_boxes(seen.pixels[..., 0] < 100)).max() < 10
+
+
+def test_a_defects_reflection_in_the_hidden_ground_is_labelled_too():
+    pixels = cloth(400, 1000, [200, 100, 220, 120])[..., None]
+    pixels[np.arange(1000) < 150 + 4 * np.sin(np.arange(400) / 60)[:, None]] = 250
+    hidden = hide_ground(Sample(pixels, as_boxes([200, 100, 220, 120]), np.array([2])))
+    assert (hidden.labels.tolist(), hidden.mask) == ([2, 2], None)
+    assert hidden.boxes[1, 2] < 150
+    assert all(hidden.pixels[window(box)].mean() < 20 for box in hidden.boxes)
+    assert (hidden.pixels == 250).mean() < 0.01

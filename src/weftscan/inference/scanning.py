@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from weftscan.imaging import boxes as box_ops
-from weftscan.imaging.arrays import Floats, Mask, Pixels
+from weftscan.imaging.arrays import Boxes, Floats, Mask, Pixels
+from weftscan.imaging.edges import Edges
 from weftscan.inference.anomaly.canvas import as_all_cloth, cell_masks
 from weftscan.inference.anomaly.cells import CELL, Cells
 from weftscan.inference.bundle import Preprocessing
@@ -57,9 +58,17 @@ def scan_image(
         found, heat = fit_to_regions(found, heat), np.ascontiguousarray(heat[:height, :width])
     if not spec.gives_features:
         return Scan(seen, found, heat, None)
-    found = found[box_ops.areas(box_ops.clip(found.boxes, width, height)) > 0]  # not in the mirror
+    found = found.with_boxes(_without_reflections(found.boxes, examination.edges, width))
+    found = found[box_ops.areas(found.boxes) > 0]
     features = _join_features(tiles, results)
     return Scan(seen, found, heat, Cells.of(seen, features, *cell_masks(examination, scaled.shape)))
+
+
+def _without_reflections(boxes: Boxes, edges: Edges, scaled_width: int) -> Boxes:
+    """Cut boxes off where the cloth ends, since a defect there runs on into its mirror image."""
+    cloth = np.array(edges.in_frame((edges.low.min(), 0, edges.high.max(), len(edges.low))))
+    cloth = cloth * scaled_width / edges.frame[2]
+    return box_ops.as_boxes(boxes.clip(np.tile(cloth[:2], 2), np.tile(cloth[2:], 2)))
 
 
 def _join_features(tiles: list[Tile], results: list[TileResult]) -> Floats:

@@ -30,6 +30,7 @@ from weftscan.inference.bundle import (
 )
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import recipe_for
+from weftscan.methods.common.interface import Recipe
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.methods.common.settings import MethodSettings
 from weftscan.methods.common.torch_runtime import load_network
@@ -95,8 +96,7 @@ def train(
     weights = find_weights(method_settings, settings.weights)
     network = recipe.build(weights)
     scale, side = recipe.preprocessing.scale, recipe.crop
-    labelled = Crops(dataset, pasted, draw, scale, side, recipe.warps, recipe.outlines_only)
-    crops = labelled if priors.has_boxes else None
+    crops = _crops(dataset, pasted, draw, recipe) if priors.has_boxes else None
 
     with ExitStack() as stack:
         processes = stack.enter_context(join_process_group(hardware.device))
@@ -141,6 +141,19 @@ def _task(dataset: Dataset, priors: Priors) -> Task:
         has_masks=priors.has_boxes and enough_outlines,
         priors=priors,
         levels=dataset.info.levels,
+    )
+
+
+def _crops(dataset: Dataset, pasted: Dataset, draw: DrawSettings, recipe: Recipe) -> Crops:
+    return Crops(
+        dataset,
+        pasted,
+        draw,
+        recipe.preprocessing.scale,
+        recipe.crop,
+        warps=recipe.warps,
+        outlines_only=recipe.outlines_only,
+        hides_ground=recipe.preprocessing.gives_features,
     )
 
 

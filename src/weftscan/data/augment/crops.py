@@ -9,7 +9,7 @@ import numpy as np
 from weftscan.data.augment import light
 from weftscan.data.augment.cache import SampleCache
 from weftscan.data.augment.direction import directed_classes
-from weftscan.data.augment.geometry import View, look, rescale
+from weftscan.data.augment.geometry import View, hide_ground, look, rescale
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, Record, Sample
 from weftscan.imaging.arrays import Floats
@@ -41,11 +41,13 @@ class Crops:
         side: int,
         warps: bool = False,
         outlines_only: bool = False,
+        hides_ground: bool = False,
     ) -> None:
         self._settings = settings
         self._scale = scale
         self._side = side
         self._warps = warps
+        self._hides_ground = hides_ground
 
         def usable(record: Record) -> bool:
             return record.is_outlined if outlines_only else record.is_located
@@ -122,7 +124,8 @@ class Crops:
 
     def _load(self, index: int) -> Sample:
         source, record = self._sources[index]
-        return rescale(source.sample(record), self._scale)
+        sample = source.sample(record)
+        return rescale(hide_ground(sample) if self._hides_ground else sample, self._scale)
 
 
 def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) -> Floats:

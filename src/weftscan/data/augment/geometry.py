@@ -9,7 +9,9 @@ import numpy as np
 from weftscan.data.dataset import Sample
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Boxes, Floats, Integers, Mask, Pixels
+from weftscan.imaging.ground import find_edges
 from weftscan.imaging.images import mean_colour, shrink
+from weftscan.imaging.mirror import mirror_over_ground
 
 # A cut box stays a label if this share of it is left, or this many pixels of a long one.
 VISIBLE_SHARE = 0.3
@@ -47,6 +49,21 @@ def rescale(sample: Sample, scale: float) -> Sample:
     stretch = np.tile(np.divide(pixels.shape[1::-1], sample.pixels.shape[1::-1]), 2)
     mask = _move_mask(sample.mask, lambda layer: shrink(layer, scale), pixels.shape[:2], scale / 2)
     return Sample(pixels, box_ops.as_boxes(sample.boxes * stretch), sample.labels, mask)
+
+
+def hide_ground(sample: Sample) -> Sample:
+    """Mirror the cloth over the ground, as inference does, and label the defects' reflections."""
+    edges = find_edges(sample.pixels)
+    if not edges.shows_ground:
+        return sample
+    mask = mirror_over_ground(sample.filled_mask()[..., None], edges)[..., 0]
+    boxes, labels = box_ops.boxes_from_mask(mask * ~edges.mask(*mask.shape))
+    return Sample(
+        mirror_over_ground(sample.pixels, edges),
+        np.concatenate([sample.boxes, boxes]),
+        np.concatenate([sample.labels, labels]),
+        None if sample.mask is None else mask,
+    )
 
 
 def look(sample: Sample, view: View) -> Sample:

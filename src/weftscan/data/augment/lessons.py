@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from weftscan.data.augment.cache import SampleCache
-from weftscan.data.augment.geometry import View, cut, look, rescale
+from weftscan.data.augment.geometry import View, cut, hide_ground, look, rescale
 from weftscan.data.augment.light import relight
-from weftscan.data.dataset import Dataset, Record, Sample
+from weftscan.data.dataset import Dataset, Sample
 from weftscan.data.synthetic.cloth import Fabric
 from weftscan.data.synthetic.drawn import draw_defect
-from weftscan.imaging import images, view
+from weftscan.imaging import images
 from weftscan.imaging.arrays import Flags, Pixels
 from weftscan.imaging.boxes import as_boxes, window
 
@@ -79,12 +79,8 @@ class LessonCrops:
         return sorted(numbers, key=rank)[:IMAGES_OF_A_STYLE]
 
     def _load(self, number: int) -> Sample:
-        record: Record = self._records[number]
-        whole = self._dataset.sample(record)
-        edges = view.View.of(whole.pixels).edges
-        start, stop = edges.span
-        cloth = cut(whole, *window(np.array(edges.in_frame((start, 0, stop, len(edges.low))))))
-        sample = rescale(cloth, self._scale)
+        record = self._records[number]
+        sample = rescale(hide_ground(self._dataset.sample(record)), self._scale)
         if record.is_located:
             return sample
         x, y = _most_striking_place(sample.pixels)

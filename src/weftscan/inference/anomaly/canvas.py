@@ -6,11 +6,9 @@ import numpy as np
 from weftscan.imaging.arrays import Flags, Pixels
 from weftscan.imaging.boxes import window
 from weftscan.imaging.edges import Edges
+from weftscan.imaging.mirror import mirror_over_ground
 from weftscan.inference.anomaly.cells import CELL
 from weftscan.inference.examination import Examination
-
-BAND = 32  # rows in which an edge is taken as straight
-FRINGE = 6  # pixels inside an edge that may still be ground
 
 
 def as_all_cloth(pixels: Pixels, edges: Edges, multiple: int) -> Pixels:
@@ -19,9 +17,7 @@ def as_all_cloth(pixels: Pixels, edges: Edges, multiple: int) -> Pixels:
     Ground or padding would make the cloth near it look odd, for a hundred pixels and more.
     """
     below, beside = (-side % multiple for side in pixels.shape[:2])
-    if edges.shows_ground:
-        pixels = pixels.copy()
-        _mirror_over_ground(pixels.swapaxes(0, 1) if edges.sideways else pixels, edges)
+    pixels = mirror_over_ground(pixels, edges)
     if below or beside:
         pixels = np.atleast_3d(cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_REFLECT))
     return pixels
@@ -35,16 +31,3 @@ def cell_masks(examination: Examination, shape: tuple[int, ...]) -> tuple[Flags,
     for spot in examination.blind:
         seen[window(to_cells * spot.box, 1)] = False
     return examination.edges.mask(rows, columns), seen
-
-
-def _mirror_over_ground(rows: Pixels, edges: Edges) -> None:
-    across, length = rows.shape[1], len(edges.low)
-    for top in range(0, len(rows), BAND):
-        band = slice(top * length // len(rows), -(-(top + BAND) * length // len(rows)))
-        depths = edges.low[band].max(), edges.across - edges.high[band].min()
-        low, beyond = (round((d + FRINGE) * across / edges.across) if d else 0 for d in depths)
-        high = across - beyond
-        if low < high:
-            cloth = np.ascontiguousarray(rows[top : top + BAND, low:high])
-            filled = cv2.copyMakeBorder(cloth, 0, 0, low, across - high, cv2.BORDER_REFLECT)
-            rows[top : top + BAND] = np.atleast_3d(filled)
