@@ -78,6 +78,7 @@ def test_new_good_cloth_passes_under_any_lamp(detector):
         ([300, 100, 420, 220], 0.1),  # a hole
         ([200, 0, 520, 400], 0.8),  # a stain as long as the frame
         ([0, 150, 1000, 230], 0.7),  # a bar across the roll
+        ([0, 120, 1000, 290], 0.7),  # and one over nearly half of the frame
     ],
 )
 def test_a_mark_is_one_unknown_defect_of_its_size(detector, box, factor):

@@ -11,8 +11,7 @@ from weftscan.imaging.arrays import Flags, Floats, Pixels
 DARK_LEVEL = 8
 CELLS_FITTED = 500
 CURVED_CELLS = 48  # along a side of fewer, a curve of the light could not be told from a stain
-ROUNDS = 4
-CUTOFF, LEAST_SPREAD = 3.0, 0.01  # a cell further than this many spreads from the light is a mark
+ROUNDS = 5
 
 
 def shade_of(pixels: Pixels, judged: Flags) -> Floats:
@@ -37,11 +36,11 @@ def _smooth_terms(rows: int, columns: int) -> Floats:
 
 
 def _fit_light(terms: Floats, colours: Floats) -> Floats:
-    """Least squares over the cells that agree, starting from those near the median colour."""
+    """Least trimmed squares: the half of the cells that fit best, so a mark may cover the rest."""
     marks = colours - np.median(colours, axis=0)
     for _ in range(ROUNDS):
         distances = np.abs(marks).max(1)
-        agree = distances <= CUTOFF * max(float(np.median(distances)), LEAST_SPREAD)
+        agree = distances <= np.median(distances)
         light: Floats = np.linalg.lstsq(terms[agree], colours[agree], rcond=1e-3)[0]
         marks = colours - terms @ light
     return light
