@@ -112,7 +112,10 @@ def _tighten(box: Floats, pixels: Pixels, blur: float) -> Floats:
     around[inner] = False
     if not around.any():
         return box
-    differences = np.abs(piece - np.median(piece[around], axis=0)).mean(2)
+    reach = (2 * min(around.shape) + 1,) * 2  # the light changes along a bar across the roll
+    weights = around.astype(np.float32)
+    cloth = np.atleast_3d(cv2.blur(piece * weights[..., None], reach))
+    differences = np.abs(piece - cloth / (cv2.blur(weights, reach)[..., None] + 1e-9)).mean(2)
     highest = np.quantile(differences[inner], 0.998 if blur < 2 else 0.9)
     if highest < STANDS_OUT * np.median(differences[around]):
         return box
