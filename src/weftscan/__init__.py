@@ -22,6 +22,9 @@ os.environ.setdefault("DVC_NO_ANALYTICS", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")
+# PyTorch's threads spin while they wait for one another. On a busy machine the one that they wait
+# for then gets no core, and training all but stops.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def load(

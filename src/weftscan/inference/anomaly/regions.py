@@ -86,7 +86,7 @@ def _outline(
     )
     left, top = left + place[1].start, top + place[0].start
     box = CELL * np.array([left, top, left + width, top + height], np.float32)
-    if is_broad or max(width, height) <= SMALL_CELLS:
+    if strength >= GROWN_TO and (is_broad or max(width, height) <= SMALL_CELLS):
         box = _tighten(box, pixels, blur=4.0 if is_broad else 1.8)
     return Region(box, strength, peak, is_broad)
 
