@@ -29,6 +29,7 @@ from weftscan.inference.detector import read_source
 from weftscan.methods.common.light import standardise
 
 TILE, RIM, CORESET = 256, 8, 0.01
+SELVEDGE = 96  # pixels that are not scored for a peer, whose highest scores would all lie there
 MOST_PIXELS = 1_100_000  # PatchCore's coreset of larger images would take hours,
 SHRUNK_PIXELS = 400_000  # so those are shrunk to this many
 STRIPS_TIMED = 16
@@ -49,7 +50,7 @@ class Peer:
 
     @torch.no_grad()
     def heat(self, image: Path) -> np.ndarray:
-        """The anomaly map at the image's size, which is 0 on the ground and at the tiles' rims."""
+        """The anomaly map at the image's size, which is 0 on selvedges and at the tiles' rims."""
         pixels, on_cloth = prepared(image)
         tiles, places = tiles_of(pixels)
         heat = np.zeros(pixels.shape[:2], np.float32)
@@ -78,7 +79,9 @@ def prepared(image: Path) -> tuple[np.ndarray, np.ndarray]:
     pixels = images.with_channels(read_source(image), 1)
     edges = find_edges(pixels)
     scale = (SHRUNK_PIXELS / pixels.size) ** 0.5 if pixels.size > MOST_PIXELS else 1
-    return images.shrink(as_all_cloth(pixels, edges, 1), scale), edges.mask(*pixels.shape[:2])
+    on_cloth = edges.mask(*pixels.shape[:2]).astype(np.uint8)
+    inside_selvedges = cv2.erode(on_cloth, np.ones((2 * SELVEDGE + 1,) * 2, np.uint8))
+    return images.shrink(as_all_cloth(pixels, edges, 1), scale), inside_selvedges
 
 
 def tiles_of(pixels: np.ndarray) -> tuple[torch.Tensor, list[tuple[slice, slice]]]:
