@@ -36,4 +36,5 @@ def test_a_learned_style_is_used_at_once_and_trained_on_by_the_next_run(tmp_path
     [result] = weftscan("run", data)
     summary = json.loads((tmp_path / "work space/outputs/dataset/summary.json").read_bytes())
     assert summary["styles"] == {"style-1": 12, "牛仔 12 oz": 20}
-    assert [style for style, _ in verdicts("--model", result["version"])] == ["牛仔 12 oz"] * 2
+    assert result["champion"] == result["version"], result["reasons"]
+    assert [style for style, _ in verdicts()] == ["牛仔 12 oz"] * 2

@@ -3,11 +3,14 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import detections, stand_in_detector
+from helpers import detections, stand_in_detector, write_image
 from hypothesis import given
 from hypothesis import strategies as st
 
+from weftscan.data.dataset import Dataset
 from weftscan.data.synthetic.defects import FABRICS
+from weftscan.evaluation.references import fit_references, learn_from_verdicts
+from weftscan.evaluation.styles import describe_styles
 from weftscan.imaging.boxes import as_boxes, iou
 from weftscan.imaging.images import with_channels
 from weftscan.inference.anomaly.naming import Examples, describe
@@ -18,6 +21,7 @@ from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import TileResult
 from weftscan.inference.styles import Style
 from weftscan.inference.tiling import plan_tiles
+from weftscan.steps.ingest import ingest
 
 HEIGHT, WIDTH = 400, 1000  # neither is a whole number of cells, and they take several tiles
 
@@ -168,3 +172,39 @@ def test_tiles_meet_on_whole_cells(detector, rows, columns):
             assert span.own_stop == length or span.stop - span.own_stop >= 32
             assert span.own_start == 0 or span.own_start - span.start >= 32
     assert (owners == 1).all()
+
+
+def test_a_sure_taught_defect_inside_a_faint_stain_is_kept():
+    detector = learnt([cloth(roll, size=(320, 480)) for roll in range(8)])
+    detector.runtime.taught = [(250, 150, 260, 160, 0.9999, 0), (200, 100, 210, 110, 0.6, 0)]
+    found = detector.predict(cloth(50, ([200, 100, 360, 260], 0.85), size=(320, 480)))
+    assert [(d.label, round(d.box[0] / 10)) for d in found.defects] == [
+        ("dark", 25),
+        ("unknown", 20),
+    ]
+
+
+def test_class_folders_become_examples_and_raise_the_level_into_the_gap(tmp_path, params):
+    marks = {"oil": ([300, 100, 312, 112], 0.3), "missing end": ([200, 0, 204, 400], 0.5)}
+    size, data = (320, 480), tmp_path / "data"
+    for roll in range(12):
+        write_image(data / f"good/{roll}.png", cloth(roll, size=size)[..., 0])
+        for number, (name, mark) in enumerate(marks.items(), 1):
+            write_image(
+                data / f"{name}/{roll}.png", cloth(roll + 50 * number, mark, size=size)[..., 0]
+            )
+    ingest(data, tmp_path / "set", params.ingest, 0)
+    dataset = Dataset(tmp_path / "set")
+    detector = learnt([cloth(roll, size=size) for roll in range(8)])
+    detector.bundle.styles, detector.bundle.task.classes = (
+        describe_styles(dataset),
+        dataset.info.classes,
+    )
+    thresholds = detector.bundle.thresholds
+    thresholds.references = fit_references(detector, dataset, 0.02)
+    [reference] = thresholds.references.values()
+    from_good_cloth = reference.level
+    thresholds.examples = learn_from_verdicts(detector, dataset, thresholds.references)
+    assert reference.level == pytest.approx(1.2 * from_good_cloth)
+    for name, mark in marks.items():
+        assert [d.label for d in detector.predict(cloth(500, mark, size=size)).defects] == [name]

@@ -15,7 +15,7 @@ def name(params):
 
 
 def test_weights_come_from_a_named_folder(name, params, tmp_path):
-    settings = params.by_method["weftnet"]
+    settings = params.by_method["weftnet"].model_copy(update={"teacher": None})
     path = shutil.copyfile(find_weights(settings, None)[name], tmp_path / f"{name}.safetensors")
     backbone, _ = feature_backbone(name, (8,), 3, find_weights(settings, str(tmp_path)))
     assert torch.equal(backbone.conv_stem.weight, load_file(path)["conv_stem.weight"])

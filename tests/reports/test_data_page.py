@@ -15,4 +15,5 @@ def test_the_data_page_keeps_names_as_text(tmp_path, params, open_page):
     assert all(
         words in page.inner_text("body") for words in (NAME, "<img src=x>", "unlabelled <b>")
     )
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [180]
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert widths == [180, 180]  # the class's example and the style's, and no `<img src=x>`

@@ -259,3 +259,11 @@ def test_false_points_are_unknown_until_enough_good_cloth_is_seen():
     assert (
         expect(much, RollThresholds(0.5, 0.5), Camera(1), RULES).false_points == 0.1
     )  # one in 1,000 yd2
+
+
+def test_a_hole_that_no_class_names_is_graded_as_a_hole():
+    rows = cloth(900, width=800)
+    cv2.circle(rows, (400, 450), 80, 250, cv2.FILLED)
+    roll = inspect(rows, Camera(0.25), frame=300)
+    assert [(d.label, round(d.width_mm, -1)) for d in roll.defects] == [("unknown hole", 40)]
+    assert roll.grade().points == 4

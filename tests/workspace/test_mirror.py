@@ -10,7 +10,7 @@ import pytest
 from helpers import BIN, snapshot, write_image, write_text
 
 from weftscan import UserError
-from weftscan.formats.names import LEARNED_STYLES
+from weftscan.common.files import LEARNED_STYLES
 from weftscan.formats.sources import read_sources
 from weftscan.params import read_yaml, write_yaml
 

@@ -31,7 +31,8 @@ class CalibratedModel:
         self._dataset, self._settings = dataset, settings
         has_classes, records = has_enough_boxes(dataset), dataset.split("val")
         has_features = detector.bundle.preprocessing.gives_features
-        budget = settings.false_alarm_budget / max(has_classes + has_features, 1)  # for each sense
+        senses = 2 if has_classes and has_features else 1
+        budget = settings.false_alarm_budget / senses
         self.thresholds = Thresholds(score=EVEN_ODDS, rule="", anomaly_budget=budget)
         rules = []
         if has_classes or not has_features:
@@ -49,6 +50,7 @@ class CalibratedModel:
         self.thresholds.rule = "; ".join(rules)
         self.thresholds.mask = calibrate_mask(validation, self.thresholds.score)
         self.thresholds.evidence = gather_evidence(validation.results, dataset.info.labels)
+        self.thresholds.evidence.estimated |= has_features  # the references have seen that cloth
         self._validation = validation.with_pixels(self.thresholds)
 
     def _fit_references(self, budget: float, keep_all_styles: bool) -> None:

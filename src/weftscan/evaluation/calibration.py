@@ -12,9 +12,11 @@ from weftscan.evaluation.predictions import SplitPredictions
 from weftscan.evaluation.results import GoodCloth, ImageResult, by_style, has_drawn, real_or_drawn
 from weftscan.imaging.arrays import Floats
 from weftscan.inference.bundle import Evidence, FalseAlarm
+from weftscan.inference.holes import CERTAIN
 from weftscan.inference.joining import LOWEST_SCORE
 
 EVEN_ODDS = 0.5  # the threshold where validation can't give a better one
+HIGHEST_THRESHOLD = 0.999
 MOST_EVIDENCE = 1000  # scores of each kind that a bundle keeps
 SOURCE_WORDS = {
     "labelled": "good validation images",
@@ -53,7 +55,7 @@ def threshold_between(good: Floats, defective: Floats, allowed: int) -> float:
     must_exceed = np.sort(good)[::-1][min(allowed, len(good) - 1)]
     upper = defective[defective > must_exceed].min(initial=1.0)
     lower = good[good < upper].max(initial=LOWEST_SCORE)
-    return float(max(lower, must_exceed) + upper) / 2
+    return min(float(max(lower, must_exceed) + upper) / 2, HIGHEST_THRESHOLD)
 
 
 def gather_evidence(results: list[ImageResult], labels: list[str]) -> Evidence:
@@ -93,7 +95,7 @@ def _trusted_cloth(results: list[ImageResult]) -> tuple[list[GoodCloth], int]:
         piece
         for own in by_style(results).values()
         for piece in good_cloth(own, ENOUGH_TO_CALIBRATE)
-        if piece.problem is None
+        if piece.problem is None and piece.found.top_score < CERTAIN  # no threshold silences these
     ]
     trusted = without_suspects(cloth, _defective_image_scores(results))
     return trusted, len(cloth) - len(trusted)

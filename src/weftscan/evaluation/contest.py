@@ -32,6 +32,7 @@ def judge(
     `champions_tests` are the SHA-256 of the test images in the champion's own data set.
     """
     records = unseen_by_both(dataset, challenger.bundle, champion.bundle)
+    records += _drawn_on_learned_styles(dataset, champion.bundle, records)
     new, old = (_run_model(detector, dataset, records) for detector in (challenger, champion))
     contested = real_or_drawn(new.results, settings.fewest_defective)
     evidence = gate.enough_evidence(contested, settings)
@@ -66,6 +67,20 @@ def unseen_by_both(dataset: Dataset, *bundles: Bundle) -> list[Record]:
     spoilt = {record.group for record in dataset.records if record.sha256[:16] in seen}
     spoilt |= {group for sha, group in dataset.info.twins.items() if sha in seen}
     return [record for record in dataset.split("test") if record.group not in spoilt]
+
+
+def _drawn_on_learned_styles(
+    dataset: Dataset, champion: Bundle, unseen: list[Record]
+) -> list[Record]:
+    """Drawn defects for the styles whose every image the champion has seen, through `learn`.
+
+    The defects are new to it and the cloth is not, which can only favour the champion.
+    """
+    trained_on = set(champion.data.trained_on)
+    spoilt = {record.group for record in dataset.records if record.sha256[:16] in trained_on}
+    untested = champion.styles.keys() - {record.style for record in unseen}
+    drawn = (record for record in dataset.split("test") if record.drawn)
+    return [record for record in drawn if record.style in untested and record.group not in spoilt]
 
 
 def _run_model(detector: Detector, dataset: Dataset, records: list[Record]) -> ModelResults:

@@ -84,8 +84,8 @@ def keeps_styles(challenger: Mapping[str, Style], champion: Mapping[str, Style])
 def enough_evidence(results: list[ImageResult], settings: GateSettings) -> Check:
     """Whether enough separate defects are left to compare the two models on."""
     groups, needed = defective_groups(results), settings.fewest_defective
-    images = "test images with drawn defects" if has_drawn(results) else "defective test images"
-    count = f"{groups} groups of {images} are new to both models"
+    images = "drawn test defects" if has_drawn(results) else "groups of defective test images"
+    count = f"{groups} {images} are new to both models"
     if groups < needed:
         return Check(passed=False, reason=f"Too little evidence: {count}, and it takes {needed}.")
     return Check(passed=True, reason=f"{count}.")

@@ -61,10 +61,11 @@ def learn_from_verdicts(
         if not (reference and scan and scan.cells and scan.cells.judged.any()):
             return None
         departures = reference.departures(scan.cells)
-        for region in find_regions(departures, reference.level, scan.pixels)[:1]:
-            description = describe(region, scan.cells, departures, reference)
-            return _Sighting(record, region.strength, description)
-        return None
+        regions = find_regions(departures, reference.level, scan.pixels)
+        if not regions:
+            return None
+        description = describe(regions[0], scan.cells, departures, reference)
+        return _Sighting(record, regions[0].strength, description)
 
     by_kind = defaultdict(list)
     for record in _usable(dataset):
@@ -96,11 +97,14 @@ def _usable(dataset: Dataset) -> list[Record]:
 def _good_cells(detector: Detector, dataset: Dataset, record: Record) -> Cells | None:
     """An image's cells, with its labelled defects patched over and left out."""
     covered = patch_defects(dataset.original(record), record.boxes)
-    scan = covered and detector.scan(covered[0])
-    if not (covered and scan and scan.cells):
+    if covered is None:
+        return None
+    patched, patches = covered
+    scan = detector.scan(patched)
+    if scan is None or scan.cells is None:
         return None
     judged = scan.cells.judged.copy()
     to_cells = np.tile(np.divide(judged.shape[::-1], (record.width, record.height)), 2)
-    for patch in covered[1]:
+    for patch in patches:
         judged[window(patch * to_cells, 1)] = False
     return replace(scan.cells, judged=judged)

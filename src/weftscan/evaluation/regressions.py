@@ -31,15 +31,14 @@ class ModelResults:
         return 2 * sum(result.problem is None for result in self.results) >= len(self.results)
 
     def defects_found(self) -> Counter[str]:
-        """By group of images, as copies rise and fall together. Drawn defects are all different."""
+        """The defects found in each group of images, as copies rise and fall together."""
         found: Counter[str] = Counter()
         for result in self.results:
-            unit = result.record.name if result.record.drawn else result.record.group
-            found[unit] += int((defect_scores(result) >= self.threshold).sum())
+            found[result.unit] += int((defect_scores(result) >= self.threshold).sum())
         return found
 
     def good_flagged(self) -> Counter[str]:
-        """By group of images."""
+        """The good images flagged in each group."""
         cloth = good_cloth(self.results)
         return Counter(piece.record.group for piece in cloth if piece.is_flagged(self.threshold))
 

@@ -48,6 +48,11 @@ class ImageResult:
         return self.problem is not None or self.found.top_score >= threshold
 
     @property
+    def unit(self) -> str:
+        """What it counts as one with: its copies, unless its defect is drawn, and so is new."""
+        return self.record.name if self.record.drawn else self.record.group
+
+    @property
     def good_cloth(self) -> GoodCloth | None:
         record = self.record
         if not record.is_good:
@@ -73,7 +78,8 @@ def has_drawn(results: list[ImageResult]) -> bool:
 
 
 def defective_groups(results: list[ImageResult]) -> int:
-    return len({result.record.group for result in results if not result.record.is_good})
+    """How many independent pieces of evidence the defective images are."""
+    return len({result.unit for result in results if not result.record.is_good})
 
 
 def by_style(results: list[ImageResult]) -> dict[str, list[ImageResult]]:

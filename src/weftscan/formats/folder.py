@@ -13,10 +13,9 @@ from defusedxml import DefusedXmlException, ElementTree
 from pydantic import BaseModel, ValidationError
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import list_files
+from weftscan.common.files import LEARNED_STYLES, list_files
 from weftscan.formats.labels import BadLabel
 from weftscan.formats.names import (
-    LEARNED_STYLES,
     MASK_WORDS,
     SPLIT_NAMES,
     folder_words,

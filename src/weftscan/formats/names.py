@@ -6,7 +6,6 @@ from pathlib import Path
 
 from weftscan.data.records import Split
 
-LEARNED_STYLES = "learned-styles"  # `weftscan learn` keeps its images here, a folder to a style
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
     "training": "train",

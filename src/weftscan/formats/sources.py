@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import list_files, shown
+from weftscan.common.files import LEARNED_STYLES, list_files, shown
 from weftscan.data.records import SPLITS
 from weftscan.formats import coco, labelme, masks, mvtec, table, tianchi, voc, yolo, zju
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
-from weftscan.formats.names import LEARNED_STYLES, split_named
+from weftscan.formats.names import split_named
 from weftscan.formats.roots import REMEDY, own_name, prefixes
 from weftscan.formats.settings import Format, IngestSettings
 from weftscan.formats.verdicts import GOOD, FolderVerdicts

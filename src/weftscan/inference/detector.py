@@ -79,7 +79,7 @@ class Detector:
     def __init__(
         self, bundle: Bundle, runtime: Runtime, make_exact: Callable[[], Runtime] | None = None
     ) -> None:
-        """Unless `runtime` is exact, one from `make_exact` settles scores near the threshold."""
+        """Run a bundle on `runtime`. If it is inexact, `make_exact` gives one for close calls."""
         self.bundle = bundle
         self.runtime = runtime
         self.folder: Path | None = None  # the bundle's, once `weftscan.load` has opened it
@@ -197,8 +197,9 @@ class Detector:
         """Both senses' detections, and the heat map, at the working scale."""
         scan = self._scan(scaled, examination, self.runtime, threshold)
         found = add_anomalies(scan, self.bundle, examination.style)
-        anomalies = found[~np.isin(found.scores, scan.detections.scores)]
-        if self._exact and _has_close_call(anomalies, threshold):
+        # A tile's own close calls are settled already, but an anomaly rests on the whole image.
+        is_taught = (found.boxes[:, None] == scan.detections.boxes).all(2).any(1)
+        if self._exact and _has_close_call(found[~is_taught], threshold):
             scan = self._scan(scaled, examination, self._exact(), None)
             found = add_anomalies(scan, self.bundle, examination.style)
         return found, scan.heat

@@ -11,6 +11,7 @@ from weftscan.inference.merging import INSIDE_SHARE, SAME_IOU, overlap_of, touch
 from weftscan.inference.result import Detections
 
 RIM = np.array([-16, -16, 16, 16])  # a detection this near a hole is of the hole's own outline
+CERTAIN = 1.0  # the score of such a hole, which nothing else that is `unknown` reaches
 SAME_LEVEL = 8  # grey levels
 
 
@@ -26,7 +27,7 @@ def with_holes(
         on_it = overlap_of(hole + RIM, found.boxes)[1] > INSIDE_SHARE
         names = found[same].above(threshold or 0).labels
         label = names[:1] if len(names) else np.array([unknown])
-        certain = Detections(hole[None], np.ones(1, found.scores.dtype), label)
+        certain = Detections(hole[None], np.full(1, CERTAIN, found.scores.dtype), label)
         found = Detections.concatenate([certain, found[~(same | on_it)]])
     return found
 

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from weftscan.common.files import digest, list_files, shown
-from weftscan.formats.names import LEARNED_STYLES
+from weftscan.common.files import LEARNED_STYLES, digest, list_files, shown
 from weftscan.inference.bundle import WEIGHTS, Bundle
 
 ORIGIN = "origin.json"  # says where an exported bundle came from, and decides no result

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
-from weftscan.common.files import shown
-from weftscan.formats.names import LEARNED_STYLES
+from weftscan.common.files import LEARNED_STYLES, shown
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.identity import bundle_id
 from weftscan.jobs.kept_images import KeptImages

@@ -17,7 +17,7 @@ ELONGATED = np.log(2)
 
 
 def log_ratios(sizes: Floats) -> Floats:
-    """Of height over width. On this scale 1:20 and 20:1 are equally far from a square."""
+    """The logarithms of height over width, in which 1:20 and 20:1 are equally far from a square."""
     return np.asarray(np.log(sizes[:, 1] / sizes[:, 0]))
 
 
@@ -74,7 +74,7 @@ def anchor_ratios(groups: list[Floats], seed: int) -> Floats:
 
 
 def anchor_sizes(sizes: Floats, ratios: Floats) -> Floats:
-    """One for each pyramid level: the geometric series that fits most boxes."""
+    """An anchor size for each pyramid level: the geometric series that fits most boxes."""
     sample = sizes[:: max(1, len(sizes) // SIZES_TRIED_ON)]
     low, high = np.quantile(np.sqrt(sample.prod(1)), [0.1, 0.9])
     levels = np.arange(len(DEFAULT_SIZES)) - len(DEFAULT_SIZES) // 2

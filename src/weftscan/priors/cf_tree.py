@@ -63,7 +63,7 @@ class CFTree:
                 node.entries = np.array([child.entries.sum(0) for child in node.children])
 
     def _split(self, node: Node) -> list[Node]:
-        """Around the two entries that are furthest apart."""
+        """Split a node around the two entries that are furthest apart."""
         distances = self._space.distance(node.entries[:, None], node.entries)
         np.fill_diagonal(distances, -np.inf)  # so that each seed stays on its own side
         seeds = np.unravel_index(distances.argmax(), distances.shape)

@@ -9,8 +9,10 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.inference.bundle import UNKNOWN
 from weftscan.inference.detector import Detector, Source, read_source
 from weftscan.inference.examination import Examination
+from weftscan.inference.holes import CERTAIN
 from weftscan.rolls.batching import Batcher, Piece
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.continuity import SeamWatch
@@ -26,6 +28,7 @@ from weftscan.rolls.threshold import choose_thresholds
 from weftscan.rolls.tracking import Photographer, Tracker
 
 MOST_PICTURES = 10_000
+UNKNOWN_HOLE = f"{UNKNOWN} hole"  # the checks saw through the cloth, so it is graded as a hole
 
 
 class RollInspector:
@@ -207,6 +210,8 @@ class RollInspector:
     def _list_defects(self, tracks: list[Track]) -> None:
         for track in tracks:
             label = self._detector.bundle.labels[track.label]
+            if label == UNKNOWN and track.score == CERTAIN:
+                label = UNKNOWN_HOLE
             if track.score < self.thresholds.scored:
                 label = DOUBTFUL + label
             defect = RollDefect(label, round(track.score, 4), *self._in_mm(track.box))

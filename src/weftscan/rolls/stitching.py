@@ -16,6 +16,8 @@ class Window(NamedTuple):
 
 
 class Stitcher:
+    """Gathers a roll's rows, as they come, into overlapping windows."""
+
     def __init__(self, length: int, overlap: int) -> None:
         self._length, self._overlap = length, overlap
         self._held: Pixels | None = None

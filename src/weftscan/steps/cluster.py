@@ -69,8 +69,8 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
 
 
 def _training(folder: Path) -> tuple[Boxes, Integers, list[str]]:
+    """The training boxes with their labels and the classes, or no boxes if they are too few."""
     dataset = Dataset(folder)
     require_enough_images(dataset)
-    return *all_boxes(
-        dataset.split("train") if has_enough_boxes(dataset) else []
-    ), dataset.info.classes
+    boxes, labels = all_boxes(dataset.split("train") if has_enough_boxes(dataset) else [])
+    return boxes, labels, dataset.info.classes

@@ -58,6 +58,8 @@ def evaluate(
             chosen, bundle.float_thresholds = int8, chosen.thresholds
     bundle.thresholds = thresholds = chosen.thresholds
     bundle.styles = chosen.detector.bundle.styles
+    for style in sorted(set(dataset.info.styles) - bundle.styles.keys()):
+        note(f"evaluate {bundle.method}: {style} has no good cloth to learn from, so is unknown")
     photographed = [record for record in dataset.split("val") if not record.drawn]
     bundle.data.calibrated_on = sorted({record.sha256[:16] for record in photographed})
     splits, results = chosen.score(seed)

@@ -29,8 +29,9 @@ def collate(samples: list[Sample]) -> Batch:
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
+    """A run's batches, by number. Without `crops` there are no boxes, and every batch is None."""
+
     def __init__(self, crops: Crops | None, size: int, seed: int) -> None:
-        """Without `crops` there are no boxes to learn from, and every batch is None."""
         self.seed = seed
         self._crops = crops
         self._size = size

@@ -27,6 +27,8 @@ from weftscan.training.settings import TrainSettings
 
 @dataclass(frozen=True)
 class Trainer:
+    """All that one run of training needs."""
+
     bundle: Bundle
     recipe: Recipe
     network: Network
@@ -44,6 +46,12 @@ class Trainer:
         record = checkpoint.restore() or self._new_record()
         if record.done:
             note(f"{title}: resuming at step {record.done} of {record.steps}")
+        objective = self.recipe.objective(
+            self.network,
+            TrainingContext(
+                self.dataset, self.weights, hardware.device, hardware.precision, self.seed
+            ),
+        )
         minutes = None if self.settings.steps else self.settings.minutes
         after_step: list[Callable[[TrainingRecord], None]] = [
             Pacer(minutes, self.processes).after_step
@@ -52,12 +60,9 @@ class Trainer:
             after_step.append(self._miner(self.crops).after_step)
         if self.processes.is_main:
             after_step.append(checkpoint.after_step)
-        context = TrainingContext(
-            self.dataset, self.weights, hardware.device, hardware.precision, self.seed
-        )
         with Progress(title, record.done) as progress:
             fit(
-                self.recipe.objective(self.network, context),
+                objective,
                 optimizer,
                 Batches(self.crops, self.recipe.batch_size, self.seed),
                 record,

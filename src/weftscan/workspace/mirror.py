@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import list_files, md5_of
-from weftscan.formats.names import LEARNED_STYLES
+from weftscan.common.files import LEARNED_STYLES, list_files, md5_of
 from weftscan.formats.roots import COMBINED_MARK, prefixes
 from weftscan.workspace.data_versions import DataVersions
 from weftscan.workspace.layout import Workspace

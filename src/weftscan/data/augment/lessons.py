@@ -47,7 +47,8 @@ class LessonCrops:
     def draw(self, rng: np.random.Generator) -> LessonCrop:
         crop, is_complete = self._draw_cloth(rng)
         cloth, defects = crop.pixels.astype(np.float32), crop.filled_mask() > 0
-        for _ in range(rng.choice(len(DEFECT_COUNT_ODDS), p=DEFECT_COUNT_ODDS) * is_complete):
+        count = rng.choice(len(DEFECT_COUNT_ODDS), p=DEFECT_COUNT_ODDS) if is_complete else 0
+        for _ in range(count):
             defects |= draw_defect(cloth, rng)
         drawn = _unlabelled((cloth + 0.5).clip(0, 255).astype(np.uint8))
         lit = relight(drawn, *(1 + LIGHT * rng.uniform(-1, 1, 2)))

@@ -24,6 +24,8 @@ ZONES = SELVEDGE + len(ZONE_ENDS)
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """What was measured of each cell of one image."""
+
     features: Floats  # (rows, columns, depth), from the network
     responses: Floats  # (filters, rows, columns)
     zones: Integers  # (rows, columns)

@@ -17,6 +17,7 @@ from weftscan.inference.result import Detections
 from weftscan.inference.scanning import Scan
 
 STEEPNESS = 4.0  # a place twice as strong has 2 ** 4 times the odds
+HIGHEST_SCORE = 0.9999
 SAME_LENGTH = 2.0  # a taught box this many times shorter than a place is only a part of it
 
 
@@ -26,12 +27,9 @@ def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
     A place at its style's level scores the bundle's threshold, so one threshold serves all styles.
     """
     taught, cells, thresholds = scan.detections, scan.cells, bundle.thresholds
-    if (
-        cells is None
-        or not cells.judged.any()
-        or thresholds is None
-        or style not in thresholds.references
-    ):
+    if thresholds is None or style not in thresholds.references:
+        return taught
+    if cells is None or not cells.judged.any():
         return taught
     reference, examples = thresholds.references[style], thresholds.examples
     if reference.class_odds > 1:
@@ -45,10 +43,11 @@ def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
         reported = taught[(on_it > 0) & (taught.scores >= threshold)]
         if _is_accounted_for(region, reported):
             continue
-        if region.is_broad and region.strength >= 1:  # boxes on its rim are not further defects
+        if region.is_broad and region.strength >= 1:  # weaker boxes on it are not further defects
             grown = region.box[None] + np.array([-CELL, -CELL, CELL, CELL])
             inside = box_ops.intersections(grown, taught.boxes)[0]
-            taught = taught[inside < INSIDE_SHARE * box_ops.areas(taught.boxes)]
+            is_outside = inside < INSIDE_SHARE * box_ops.areas(taught.boxes)
+            taught = taught[is_outside | (taught.scores > _score(region, threshold))]
         if scan.heat is not None and region.strength >= 1:
             _mark(scan.heat, region)
         name = examples.name(describe(region, cells, departures, reference)) if examples else None
@@ -79,4 +78,4 @@ def _mark(heat: Mask, region: Region) -> None:
 
 def _score(region: Region, threshold: float) -> float:
     odds = threshold / (1 - threshold) * math.pow(region.strength, STEEPNESS)
-    return odds / (1 + odds)
+    return min(odds / (1 + odds), HIGHEST_SCORE)

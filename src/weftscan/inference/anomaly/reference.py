@@ -54,7 +54,7 @@ StoredArray = Annotated[Floats, PlainValidator(_read_array), PlainSerializer(_wr
 
 
 class Reference(BaseModel):
-    """It is fitted without gradients, in a fraction of a second."""
+    """A model of one style's good cloth. It is fitted without gradients, in under a second."""
 
     images: int
     means: StoredArray  # (windows, depth)
@@ -151,7 +151,7 @@ def _inner(good: Sequence[Cells]) -> list[Flags]:
 def _fit_gaussian(good: Sequence[Cells], window: tuple[int, int]) -> tuple[Floats, Floats]:
     """The mean and the whitening matrix of the features in this window."""
     chosen = _inner(good)
-    step = int(sum(own.sum() for own in chosen)) // CELLS_FITTED | 1
+    step = int(sum(own.sum() for own in chosen)) // CELLS_FITTED | 1  # odd, to vary the column
     rows = np.vstack(
         [_averaged(c, window)[own][::step] for c, own in zip(good, chosen, strict=True)]
     )

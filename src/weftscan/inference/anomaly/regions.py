@@ -27,6 +27,8 @@ SMEARS = {
 
 
 class Region(NamedTuple):
+    """One place that departs from good cloth."""
+
     box: Floats  # in the working scale's pixels
     strength: float  # its departure over the style's level
     peak: tuple[int, int]  # the row and column of its most departing cell

@@ -21,7 +21,7 @@ def shade_of(pixels: Pixels, judged: Flags) -> Floats:
     colours = np.log(means + DARK_LEVEL).reshape(rows * columns, -1)
     terms = _smooth_terms(rows, columns)
     sampled = np.flatnonzero(judged)
-    sampled = sampled[:: len(sampled) // CELLS_FITTED | 1]
+    sampled = sampled[:: len(sampled) // CELLS_FITTED | 1]  # an odd step varies the column
     if len(sampled) < 4 * terms.shape[1]:
         return np.zeros(judged.shape, np.float32)
     marks = colours - terms @ _fit_light(terms[sampled], colours[sampled])

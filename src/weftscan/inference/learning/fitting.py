@@ -21,6 +21,8 @@ MOST_ALARMS = 1000  # that one style adds to the evidence
 
 
 class Fit(NamedTuple):
+    """A model's thresholds with a new style in them, and what fitting it showed."""
+
     thresholds: Thresholds
     suspects: list[str]  # the images that the others' reference flags, the surest first
 

@@ -16,13 +16,13 @@ CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))
 
 
 def anchors_for(height: int, width: int) -> Tensor:
-    """(anchors, 4), by level, row, column and shape."""
+    """The anchors as (anchors, 4), by level, row, column and shape."""
     return torch.tensor(_anchors(height, width), dtype=torch.float32)
 
 
 @functools.cache
 def _anchors(height: int, width: int) -> np.ndarray:
-    """Not torchvision's generator, which rounds strides down where a side is no multiple of 128."""
+    """A tile's anchors. torchvision's round strides down where a side is no multiple of 128."""
     halves = np.array([(s / r**0.5, s * r**0.5) for s in SCALES for r in RATIOS]) * ANCHOR_SCALE / 2
     levels = []
     for stride in STRIDES:

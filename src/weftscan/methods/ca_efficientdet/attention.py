@@ -41,7 +41,7 @@ def add_coordinate_attention(backbone: Any) -> None:
 
 
 def _usual_gates(norm: Any, excitation: Any) -> Tensor:
-    """Batch norm says how each channel is spread, so no data is needed to know its mean."""
+    """The gates that it usually gave, from batch norm's statistics and so without data."""
     quantiles = torch.special.ndtri((torch.arange(64) + 0.5) / 64)
     mean = F.silu(norm.bias + norm.weight * quantiles[:, None]).mean(0)
     squeezed = excitation.act1(excitation.conv_reduce(mean[None, :, None, None]))

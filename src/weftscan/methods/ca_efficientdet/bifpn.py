@@ -44,7 +44,7 @@ class Node(nn.Module):
 
 
 class BiFpnLayer(nn.Module):
-    """Down from the coarsest level, then up again."""
+    """One layer, which fuses down from the coarsest level and then up again."""
 
     def __init__(self, widths: list[int], width: int, cross_edges: bool) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ CANDIDATES = 300
 
 
 class Head(nn.Module):
-    """The levels share convolutions, and have batch norms of their own."""
+    """A head whose levels share convolutions, and have batch norms of their own."""
 
     def __init__(self, width: int, layers: int, outputs: int, bias: float) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class EfficientDet(Network):
         self.normalise = normalise
 
     def weights(self, pretrained: bool) -> list[nn.Parameter]:
-        """The attention lies inside the backbone, but is new."""
+        """The pretrained weights or the new ones. Attention lies in the backbone, but is new."""
         return [
             weight
             for name, weight in self.named_parameters()

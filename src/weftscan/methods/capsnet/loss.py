@@ -22,13 +22,13 @@ def label_windows(windows: Tensor, boxes: Tensor, labels: Tensor) -> Tensor:
 
 
 def margin_loss(lengths: Tensor, present: Tensor) -> Tensor:
-    """There is no capsule for good cloth: a clean window is one in which all are short."""
+    """The margin loss. Good cloth has no capsule: a clean window is one in which all are short."""
     missed = (PRESENT - lengths).relu().square()
     imagined = (lengths - ABSENT).relu().square()
     return torch.where(present, missed, ABSENT_WEIGHT * imagined).sum(1).mean()
 
 
 def reconstruction_loss(drawn: Tensor, windows: Tensor) -> Tensor:
-    """Windows are normalised to about -2 to 2, and drawn from 0 to 1."""
+    """The error of redrawn windows, which run from 0 to 1 where the inputs run from -2 to 2."""
     wanted = (windows.flatten(1).float() / 4 + 0.5).clamp(0, 1)
     return RECONSTRUCTION_WEIGHT * (drawn - wanted).square().sum() / max(len(drawn), 1)

@@ -81,7 +81,7 @@ class CapsNet(Network):
 
     @torch.no_grad()
     def _hardest(self, clean: Tensor) -> Tensor:
-        """Nearly all clean windows are easy, and would teach nothing."""
+        """Pick the hardest clean windows, as nearly all are easy and would teach nothing."""
         self.encoder.eval()
         scores = length(self.capsules(clean)).amax(1)
         self.encoder.train()

@@ -22,7 +22,7 @@ class Regions(NamedTuple):
 def sample_regions(
     proposals: Tensor, boxes: Tensor, labels: Tensor, iou: float, count: int
 ) -> Regions:
-    """The true boxes join the proposals, so that even the strictest head has positives."""
+    """Sample regions to learn from. True boxes join them, so that every head has positives."""
     proposals = torch.cat([proposals, boxes])
     classes, truth = labels.new_zeros(len(proposals)), proposals
     if len(boxes):

@@ -8,7 +8,7 @@ from torchvision.models.detection.rpn import RegionProposalNetwork, RPNHead
 
 
 class Float32RpnHead(RPNHead):  # type: ignore[misc]
-    """Boxes are decoded in the precision of these outputs, and half precision would blur them."""
+    """The proposal head, with outputs in float32, as half precision would blur its boxes."""
 
     def forward(self, levels: list[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         logits, offsets = super().forward(levels)
@@ -18,7 +18,7 @@ class Float32RpnHead(RPNHead):  # type: ignore[misc]
 def proposal_network(
     sizes: Sequence[float], ratios: Sequence[float], width: int, proposals: int
 ) -> RegionProposalNetwork:
-    """One size for each pyramid level, in every ratio (height over width)."""
+    """Build the RPN, with one size for each pyramid level in every ratio (height over width)."""
     # torchvision rounds corners to whole pixels, which would flatten anchors under two across.
     thinnest = min(min(ratios), 1 / max(ratios)) ** 0.5
     by_level = tuple((max(size, 2 / thinnest),) for size in sizes)

@@ -43,7 +43,7 @@ class BoxHead(nn.Module):
         return self.classify(hidden).float(), self.regress(hidden).float()
 
     def refine(self, boxes: Tensor, offsets: Tensor, side: int) -> Tensor:
-        """Inside the tile, and at least a pixel wide and high."""
+        """Keep boxes inside the tile, and at least a pixel wide and high."""
         moved = self.coder.decode_single(offsets.detach(), boxes)
         start = moved[:, :2].clamp(0, side - 1)
         return torch.cat([start, torch.maximum(moved[:, 2:].clamp(max=side), start + 1)], 1)

@@ -12,7 +12,7 @@ from weftscan.methods.common.interface import Weights
 
 
 def timm_model(name: str, channels: int, weights: Weights, **layout: Any) -> Any:
-    """With its pretrained weights if `weights` has them, and an error if they don't all fit."""
+    """Build a timm model, with its pretrained weights if `weights` has them. All must fit."""
     if not timm.is_model(name):
         raise UserError(f"timm has no backbone called {name}. Mend the method's settings.")
     if name not in weights:

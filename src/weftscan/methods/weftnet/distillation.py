@@ -70,7 +70,10 @@ class Lessons:
 
 
 class Distillation(Objective):
-    """Lessons and labelled crops pass the backbone together, so batch norm sees one mixture."""
+    """The losses on lessons, and on labelled crops if there are any.
+
+    Both pass the backbone together, so that batch norm sees one mixture.
+    """
 
     network: Weftnet
 
@@ -93,7 +96,7 @@ class Distillation(Objective):
 
 
 def lesson_losses(features: Tensor, lesson: Lesson) -> dict[str, Tensor]:
-    """The features are the teacher's directions, its distance, and the odds of a drawn defect."""
+    """Compare the features with the teacher's directions, its distance, and the drawn defects."""
     terms = {
         "teacher": F.mse_loss(features[..., :DIRECTIONS], lesson.targets[..., :DIRECTIONS]),
         "distance": F.mse_loss(features[..., DIRECTIONS], lesson.targets[..., DIRECTIONS]),

@@ -21,7 +21,7 @@ NEWTON_SCHULZ = (
 
 
 def is_matrix(weight: Tensor) -> bool:
-    """Not a stem, a head or a depthwise filter."""
+    """Whether Muon suits this weight: any convolution's but a stem, a head or a depthwise one."""
     return weight.ndim == 4 and weight.shape[0] > FEWEST_CHANNELS <= weight.shape[1]
 
 

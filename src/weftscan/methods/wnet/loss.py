@@ -9,7 +9,7 @@ MU, SIGMA, LAMBDA = 0.5, 0.2, 0.1
 
 
 def gaussian_bce(logits: Tensor, truth: Tensor) -> Tensor:
-    """Undecided pixels weigh up to double, and pay for being undecided."""
+    """Cross-entropy in which undecided pixels weigh up to double, and pay for being undecided."""
     chances = logits.sigmoid()
     weight = 1 + ((chances.detach() - MU).square() / (-2 * SIGMA**2)).exp()
     entropy = F.binary_cross_entropy_with_logits(logits, truth, reduction="none")
