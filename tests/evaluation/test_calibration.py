@@ -150,3 +150,9 @@ def test_patching_removes_the_defects_and_changes_nothing_else(places, is_deep):
 
 def test_a_defect_that_fills_the_image_cannot_be_patched():
     assert patch_defects(cloth(100, 100)[..., None], as_boxes([10, 10, 80, 80])) is None
+
+
+def test_a_hole_in_a_good_image_cannot_set_the_threshold():
+    found = defects([0.8, 0.9])
+    with_hole = calibrate_score(good_images([0.1, 0.2, 1.0]) + found, 0.02)[0]
+    assert with_hole == calibrate_score(good_images([0.1, 0.2]) + found, 0.02)[0]

@@ -169,7 +169,7 @@ def test_drawn_defects_stand_in_while_real_ones_are_too_few(verdict, tmp_path):
     dataset = write_dataset(tmp_path, drawn + defective([0], "defective") + good(10), classes=[])
     better = verdict(model(ALL, 11, []), model(HALF, 10, []), dataset, "tianchi")
     assert better.passed
-    assert "30 groups of test images with drawn defects" in reasons(better)
+    assert "30 drawn test defects" in reasons(better)
     assert "found_ap on drawn defects" in reasons(better)
     worse = verdict(model(HALF, 11, []), model(ALL, 10, []), dataset, "tianchi")
     assert "drawn defects from 30 to 15 of 30" in failures(worse)

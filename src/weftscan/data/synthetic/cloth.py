@@ -80,6 +80,7 @@ class Fabric:
 
     def _yarns(self, position: Floats, by_yarn: Floats, along_yarn: Floats) -> Floats:
         crown: Floats = -np.cos(2 * np.pi * position)
+        by_yarn = by_yarn.clip(-2, 2)  # a rarer yarn would be a defect along the whole roll
         return self.relief * crown + self.unevenness * by_yarn + self.streaks * along_yarn
 
     def _dyed(self, across: Floats, along: Floats) -> Floats:
