@@ -112,6 +112,21 @@ def test_false_alarms_get_crops(prepared):
     assert 35 < hits < 80
 
 
+def test_a_set_with_no_good_image_gives_crops_of_good_cloth(tmp_path, params):
+    for number in range(16):
+        pixels = np.random.default_rng(number).integers(120, 140, (200, 200), np.uint8)
+        pixels[90:110, 90:110] = 20
+        write_image(tmp_path / f"data/images/{number}.png", pixels)
+        write_text(tmp_path / f"data/labels/{number}.txt", "0 0.5 0.5 0.1 0.1")
+    ingest(tmp_path / "data", tmp_path / "set", params.ingest, 0)
+    augment(tmp_path / "set", tmp_path / "more", params.augment, 0)
+    crops = Crops(Dataset(tmp_path / "set"), Dataset(tmp_path / "more/pasted"), PLAIN, 1, 256)
+    rng = np.random.default_rng(0)
+    good = [crop for crop in (crops.draw(rng) for _ in range(100)) if not len(crop.boxes)]
+    assert 15 < len(good) < 50
+    assert min(crop.pixels.min() for crop in good) > 100
+
+
 def test_rare_defects_are_pasted_from_training_onto_training(tmp_path, params):
     for split, ground, count in (("train", 100, 12), ("val", 200, 2), ("test", 200, 2)):
         for number in range(count):

@@ -9,8 +9,8 @@ from scoring_helpers import SPOT, defective, good, model, result, write_dataset
 
 from weftscan.evaluation.calibrated import CalibratedModel
 from weftscan.evaluation.calibration import calibrate_score, gather_evidence, threshold_between
-from weftscan.evaluation.patching import patch_defects
 from weftscan.imaging.boxes import as_boxes, mask_from_boxes
+from weftscan.imaging.patching import patch_defects
 
 FAR = [200, 200, 230, 210]
 scores = st.lists(st.integers(0, 99).map(lambda n: n / 100), min_size=1, max_size=120).map(np.array)

@@ -1,12 +1,14 @@
 """Each method learns a few images by heart, through the real steps and its exported graph."""
 
-import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from helpers import write_image
 
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import SPLITS, Dataset, DatasetWriter
+from weftscan.data.synthetic.defects import photograph
 from weftscan.methods import METHODS
 from weftscan.steps.augment import augment
 from weftscan.steps.cluster import cluster
@@ -21,13 +23,13 @@ UNCHANGED = DrawSettings(
 
 
 @pytest.fixture(scope="module")
-def few(prepared, params, tmp_path_factory):
-    """Six images with a hole or a stain each, which are validation and test too."""
+def few(params, tmp_path_factory):
+    """Six images with a plain hole or stain each, which are validation and test too."""
     root = tmp_path_factory.mktemp("few")
-    for part, suffix in (("images", "jpg"), ("masks", "png")):
-        (root / "data" / part).mkdir(parents=True)
-        for number in (0, 6, 15, 21, 30, 36):
-            shutil.copy(prepared.data / part / f"{number:04d}.{suffix}", root / "data" / part)
+    for number in range(6):
+        cloth = photograph(256, 320, [number % 2], np.random.default_rng(number))
+        write_image(root / f"data/images/{number}.png", cloth.pixels)
+        write_image(root / f"data/masks/{number}.png", cloth.filled_mask())
     ingest(root / "data", root / "set", params.ingest, 0)
     once = Dataset(root / "set")  # `ingest` never puts an image in two splits
     thrice = [replace(record, split=split) for split in SPLITS for record in once.records]

@@ -13,11 +13,11 @@ from weftscan.common.console import Progress
 from weftscan.common.parallel import ordered_map, usable_cores
 from weftscan.data.dataset import UNKNOWN, Dataset, Record
 from weftscan.evaluation.good_cloth import ENOUGH_TO_CALIBRATE
-from weftscan.evaluation.patching import patch_defects
 from weftscan.evaluation.pixels import PixelCounts
 from weftscan.evaluation.results import GoodCloth, ImageResult
 from weftscan.imaging.arrays import Mask, Pixels
 from weftscan.imaging.boxes import as_boxes, intersections, mask_from_boxes
+from weftscan.imaging.patching import patch_defects
 from weftscan.inference.bundle import Thresholds
 from weftscan.inference.detector import Detector, RawPrediction
 from weftscan.inference.result import Detections

@@ -8,9 +8,9 @@ import numpy as np
 
 from weftscan.common.parallel import ordered_map
 from weftscan.data.dataset import Dataset, Record
-from weftscan.evaluation.patching import patch_defects
 from weftscan.imaging.arrays import Floats
 from weftscan.imaging.boxes import window
+from weftscan.imaging.patching import patch_defects
 from weftscan.inference.anomaly.cells import Cells
 from weftscan.inference.anomaly.naming import Examples, describe
 from weftscan.inference.anomaly.reference import Reference

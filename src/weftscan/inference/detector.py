@@ -30,7 +30,9 @@ from weftscan.inference.scanning import Scan, scan_image
 
 Source = str | os.PathLike[str] | bytes | Pixels
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
-CLOSE_CALL = 0.08  # of a score; half precision moves one by up to about half of this
+# How near the threshold a score is taken again in float32. Half precision moves a taught class's
+# by up to 0.04, and an anomaly's, which magnifies the features' least varying directions, by 0.15.
+CLOSE_CALL, CLOSE_ANOMALY = 0.08, 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,7 +201,7 @@ class Detector:
         found = add_anomalies(scan, self.bundle, examination.style)
         # A tile's own close calls are settled already, but an anomaly rests on the whole image.
         is_taught = (found.boxes[:, None] == scan.detections.boxes).all(2).any(1)
-        if self._exact and _has_close_call(found[~is_taught], threshold):
+        if self._exact and _is_near(found[~is_taught], threshold, CLOSE_ANOMALY):
             scan = self._scan(scaled, examination, self._exact(), None)
             found = add_anomalies(scan, self.bundle, examination.style)
         return found, scan.heat
@@ -209,16 +211,16 @@ class Detector:
     ) -> Scan:
         def run(tile: Pixels) -> TileResult:
             result = _distinct_result(runtime, tile)
-            if self._exact and _has_close_call(result.candidates, threshold):
+            if self._exact and _is_near(result.candidates, threshold, CLOSE_CALL):
                 return _distinct_result(self._exact(), tile)
             return result
 
         return scan_image(scaled, examination, self.bundle.preprocessing, run, self._tile_pool)
 
 
-def _has_close_call(found: Detections, threshold: float | None) -> bool:
+def _is_near(found: Detections, threshold: float | None, margin: float) -> bool:
     """Whether a score is near the threshold. Half precision differs by machine, so can't decide."""
-    return threshold is not None and bool((abs(found.scores - threshold) < CLOSE_CALL).any())
+    return threshold is not None and bool((abs(found.scores - threshold) < margin).any())
 
 
 def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:

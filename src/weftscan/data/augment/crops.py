@@ -13,11 +13,13 @@ from weftscan.data.augment.geometry import View, hide_ground, look, rescale
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset, Record, Sample
 from weftscan.imaging.arrays import Floats
+from weftscan.imaging.patching import patch_defects
 
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect
 FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
 UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp
 UNWARPED_SHARE = 0.25
+FEW_GOOD, PATCHED_SHARE = 0.1, 0.6  # of the images; and then of the crops that fall anywhere
 
 
 class FalseAlarmSpot(NamedTuple):
@@ -60,6 +62,11 @@ class Crops:
         for index, (_, record) in enumerate(self._sources):
             for number, label in enumerate(record.labels.tolist()):
                 self._defects[label].append((index, number))
+        # With no good images, a network would learn that every picture holds a defect. So the
+        # defective ones come again, with their defects patched over.
+        self._first_patched = len(self._sources)
+        if sum(record.is_good for record in self.records) < FEW_GOOD * len(self.records):
+            self._sources += [(dataset, record) for record in self.records]
         # The square root lifts rare classes without drowning the common ones.
         weights = np.sqrt([len(defects) for defects in self._defects.values()])
         self._class_odds = weights / weights.sum()
@@ -113,6 +120,8 @@ class Crops:
             centre = np.array([spot.x, spot.y]) * self._scale
             return spot.image, centre + rng.uniform(-0.4, 0.4, 2) * span
         index = int(rng.integers(len(self.records)))
+        if len(self._sources) > self._first_patched and rng.random() < PATCHED_SHARE:
+            index += self._first_patched
         return index, rng.random(2) * self._samples[index].pixels.shape[1::-1]
 
     def _may_turn(self, record: Record) -> bool:
@@ -125,7 +134,18 @@ class Crops:
     def _load(self, index: int) -> Sample:
         source, record = self._sources[index]
         sample = source.sample(record)
+        if index >= self._first_patched:
+            sample = _without_defects(sample)
         return rescale(hide_ground(sample) if self._hides_ground else sample, self._scale)
+
+
+def _without_defects(sample: Sample) -> Sample:
+    """The sample as good cloth, unless a defect is too large to patch over."""
+    covered = patch_defects(sample.pixels, sample.boxes)
+    if covered is None:
+        return sample
+    blank = np.zeros(sample.pixels.shape[:2], np.uint8)
+    return Sample(covered[0], sample.boxes[:0], sample.labels[:0], blank)
 
 
 def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) -> Floats:

@@ -79,9 +79,10 @@ class Fabric:
         return np.asarray(seen.clip(0, 255), np.uint8)
 
     def _yarns(self, position: Floats, by_yarn: Floats, along_yarn: Floats) -> Floats:
-        crown: Floats = -np.cos(2 * np.pi * position)
+        crown = -np.cos(2 * np.pi * position)
         by_yarn = by_yarn.clip(-2, 2)  # a rarer yarn would be a defect along the whole roll
-        return self.relief * crown + self.unevenness * by_yarn + self.streaks * along_yarn
+        shade: Floats = self.relief * crown + self.unevenness * by_yarn + self.streaks * along_yarn
+        return shade
 
     def _dyed(self, across: Floats, along: Floats) -> Floats:
         """How much of the accent colour each pixel has, from 0 to 1."""

@@ -68,7 +68,7 @@ def fit_style(bundle: Bundle, style: str, scans: Mapping[Candidate, Scan]) -> Fi
 
     whole.class_odds = _class_odds(good.values(), thresholds.score)
     seen = {*bundle.data.trained_on, *bundle.data.calibrated_on}  # these were counted before
-    found = {}
+    found: dict[Candidate, Detections] = {}
     for held_out, reference in trials:
         others = (scan for own, scan in good.items() if own not in held_out)
         reference.class_odds = _class_odds(others, thresholds.score)
