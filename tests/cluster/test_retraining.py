@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import html
 import json
 import os
 import shutil
@@ -105,7 +106,7 @@ def test_a_better_model_from_more_data_is_promoted(cluster, pushed):
     assert second["aliases"] == ["champion"]
     assert "no lower" not in second["reasons"][1]
     assert second["changes"][0]["who"].endswith("as pipeline")
-    assert second["reasons"][0] in cluster.latest("register/report").read_text()
+    assert second["reasons"][0] in html.unescape(cluster.latest("register/report").read_text())
 
 
 def test_the_served_champion_answers_as_predict_does(cluster, pushed):

@@ -33,6 +33,13 @@ def test_tiles_are_bounded_and_each_pixel_has_one_owner(height, width):
     assert (owners == 1).all()
 
 
+def test_a_small_image_is_padded_with_cloth_and_not_a_wide_blank():
+    pixels = cloth(100, 120)
+    piece = cut_tile(pixels, plan_tiles(100, 120, SPEC)[0], 256)
+    assert np.array_equal(piece[:100, :120].squeeze(), pixels.squeeze())
+    assert piece[100:, 120:].std() == pytest.approx(pixels.std(), rel=0.1)
+
+
 lengths = st.sampled_from([2, 9, 40, 130, 700])
 
 

@@ -11,6 +11,9 @@ from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.images import mean_colour
 from weftscan.inference.bundle import Preprocessing
 
+# Wider padding mirrors the cloth: networks never saw so large a blank, and miss defects near one.
+WIDEST_PLAIN_PADDING = 32
+
 
 class Span(NamedTuple):
     """A tile's extent along one axis. Each pixel is owned by the tile that sees most around it."""
@@ -54,10 +57,12 @@ def plan_tiles(height: int, width: int, spec: Preprocessing, grid: int = 1) -> l
 
 
 def cut_tile(pixels: Pixels, tile: Tile, multiple: int) -> Pixels:
-    """A tile's pixels, padded with their mean colour to a multiple of this size."""
+    """A tile's pixels, padded to a multiple of this size."""
     piece = pixels[tile.rows.seen, tile.columns.seen]
     below, beside = (-side % multiple for side in piece.shape[:2])
-    if below or beside:
+    if max(below, beside) > WIDEST_PLAIN_PADDING:
+        piece = cv2.copyMakeBorder(piece, 0, below, 0, beside, cv2.BORDER_REFLECT)
+    elif below or beside:
         fill = mean_colour(piece)
         piece = cv2.copyMakeBorder(piece, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=fill)
     return np.ascontiguousarray(np.atleast_3d(piece))
