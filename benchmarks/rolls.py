@@ -49,7 +49,8 @@ def known_defects(bundle: Path, scratch: Path) -> None:
     for seed in SEEDS:
         roll = SyntheticRoll(66, 1024, 256, seed)
         _, result, _ = inspect(bundle, write(roll, scratch / f"known{seed}"))
-        found = read_defects(scratch / f"known{seed}-out/defects.csv", 1000 * result["length_m"])
+        rows = read_defects(scratch / f"known{seed}-out/defects.csv", 1000 * result["length_m"])
+        found = [row for row in rows if not row.is_doubtful]
         boxes = np.array(
             [(d.x_mm, d.y_mm, d.x_mm + d.width_mm, d.y_mm + d.length_mm) for d in found]
         )
@@ -58,7 +59,7 @@ def known_defects(bundle: Path, scratch: Path) -> None:
         listed = [RollDefect(f.name, 1, *f.box[:2], *(f.box[2:] - f.box[:2])) for f in roll.flaws]
         points = grade(listed, 66 * 256, 1024, load_params().grade).points
         print(
-            f"known defects: {len(found)} found for {len(truth)}, "
+            f"known defects: {len(found)} found for {len(truth)}, {result['doubtful']} doubtful, "
             f"{(errors <= 2).sum()} within 2 px (worst {errors.max():.0f}), "
             f"{result['points']} points for {points}"
         )
