@@ -11,7 +11,8 @@ from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.images import mean_colour
 from weftscan.inference.bundle import Preprocessing
 
-# Wider padding mirrors the cloth: networks never saw so large a blank, and miss defects near one.
+# Where padding can be wider, it mirrors the cloth. Networks with a fixed tile never saw a blank
+# in training, and miss defects near one.
 WIDEST_PLAIN_PADDING = 32
 
 
@@ -60,7 +61,7 @@ def cut_tile(pixels: Pixels, tile: Tile, multiple: int) -> Pixels:
     """A tile's pixels, padded to a multiple of this size."""
     piece = pixels[tile.rows.seen, tile.columns.seen]
     below, beside = (-side % multiple for side in piece.shape[:2])
-    if max(below, beside) > WIDEST_PLAIN_PADDING:
+    if multiple > WIDEST_PLAIN_PADDING:
         piece = cv2.copyMakeBorder(piece, 0, below, 0, beside, cv2.BORDER_REFLECT)
     elif below or beside:
         fill = mean_colour(piece)
