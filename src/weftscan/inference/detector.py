@@ -199,9 +199,11 @@ class Detector:
         """Both senses' detections, and the heat map, at the working scale."""
         scan = self._scan(scaled, examination, self.runtime, threshold)
         found = add_anomalies(scan, self.bundle, examination.style)
+        if self._exact is None:
+            return found, scan.heat
         # A tile's own close calls are settled already, but an anomaly rests on the whole image.
         is_taught = (found.boxes[:, None] == scan.detections.boxes).all(2).any(1)
-        if self._exact and _is_near(found[~is_taught], threshold, CLOSE_ANOMALY):
+        if _is_near(found[~is_taught], threshold, CLOSE_ANOMALY):
             scan = self._scan(scaled, examination, self._exact(), None)
             found = add_anomalies(scan, self.bundle, examination.style)
         return found, scan.heat
