@@ -53,4 +53,4 @@ def test_a_method_overfits(method, few, params, tmp_path):
         seed=0,
     )
     scores = evaluate(tmp_path / "trained", few / "set", tmp_path / "scores", params.evaluate, 0)
-    assert scores.splits["val"].measures["map10"] > 0.7  # of six, one may rank badly
+    assert scores.splits["val"].measures["map10"] > 0.8
