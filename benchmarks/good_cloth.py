@@ -18,7 +18,8 @@ from measuring import WEFTSCAN, process_cost
 import weftscan
 from weftscan.imaging import images
 from weftscan.imaging.boxes import window
-from weftscan.inference.detector import Detector, read_source
+from weftscan.imaging.sources import read_source
+from weftscan.inference.detector import Detector
 from weftscan.reports.drawing import PREDICTED, Closeup
 
 LEARNT_FROM = 20

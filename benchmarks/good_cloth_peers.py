@@ -24,8 +24,8 @@ from measuring import median_seconds
 import weftscan
 from weftscan.imaging import images
 from weftscan.imaging.ground import find_edges
+from weftscan.imaging.sources import read_source
 from weftscan.inference.anomaly.canvas import as_all_cloth
-from weftscan.inference.detector import read_source
 from weftscan.methods.common.light import standardise
 
 TILE, RIM, CORESET = 256, 8, 0.01

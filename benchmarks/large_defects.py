@@ -15,7 +15,8 @@ import numpy as np
 
 import weftscan
 from weftscan.imaging.ground import find_edges
-from weftscan.inference.detector import Detector, read_source
+from weftscan.imaging.sources import read_source
+from weftscan.inference.detector import Detector
 from weftscan.rolls.camera import Camera
 
 MM_PER_PX, FRAMES = 0.25, 6

@@ -1,10 +1,8 @@
 """A bundle, ready to predict. Evaluation, the command line and the MLflow model all use this."""
 
 import copy
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -18,6 +16,7 @@ from weftscan.imaging import boxes as box_ops
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Mask, Pixels
 from weftscan.imaging.depth import eight_bit
+from weftscan.imaging.sources import Source, path_of, read_pages
 from weftscan.inference.anomaly.detections import add_anomalies
 from weftscan.inference.bundle import UNKNOWN, Bundle
 from weftscan.inference.examination import Examination, examine
@@ -28,7 +27,6 @@ from weftscan.inference.result import Detections, Prediction
 from weftscan.inference.runtime import Runtime, TileResult
 from weftscan.inference.scanning import Scan, scan_image
 
-Source = str | os.PathLike[str] | bytes | Pixels
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
 # How near the threshold a score is taken again in float32. Half precision moves a taught class's
 # by up to 0.04, and an anomaly's, which magnifies the features' least varying directions, by 0.15.
@@ -101,9 +99,9 @@ class Detector:
         mask: bool = False,
         style: str | None = None,
     ) -> Prediction:
-        """Inspect a path, an image file's bytes, or a uint8 or uint16 array (grey or RGB)."""
+        """Inspect a path, an image file's bytes, a Pillow image or an array (grey or RGB)."""
         pages = [self._predict_page(page, min_score, mask, style) for page in read_pages(image)]
-        return replace(stack_pages(pages), image=_path_of(image))
+        return replace(stack_pages(pages), image=path_of(image))
 
     def _predict_page(
         self, pixels: Pixels, min_score: float | None, mask: bool, style: str | None
@@ -228,39 +226,3 @@ def _is_near(found: Detections, threshold: float | None, margin: float) -> bool:
 def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:
     result = runtime.run(tile)
     return result._replace(candidates=distinct(result.candidates))
-
-
-def read_source(source: Source) -> Pixels:
-    """The pixels of a path, a file's bytes or an array. A TIFF's pages lie one under another."""
-    pages = read_pages(source)
-    with _naming(source), images.within_memory():
-        return pages[0] if len(pages) == 1 else np.vstack(pages)
-
-
-def read_pages(source: Source) -> list[Pixels]:
-    """The pixels of each page of a source. Only a TIFF has more than one."""
-    if isinstance(source, np.ndarray):
-        pixels = np.atleast_3d(source)
-        is_image = source.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and pixels.size > 0
-        if source.dtype not in images.DEPTHS or not is_image:
-            raise UserError(
-                "An image array must be uint8 or uint16, (height, width) or (height, width, 3) in "
-                f"RGB. This one is {source.dtype}, {source.shape}."
-            )
-        return [np.ascontiguousarray(pixels[..., :3])]
-    with _naming(source):
-        content = source if isinstance(source, bytes) else images.read_file(Path(source))
-        return images.decode_pages(content)
-
-
-@contextmanager
-def _naming(source: Source) -> Iterator[None]:
-    """Put the source's name before the reason that it can't be read."""
-    try:
-        yield
-    except images.UnreadableImage as error:
-        raise images.UnreadableImage(f"{_path_of(source) or 'The content'} {error}.") from error
-
-
-def _path_of(source: Source) -> str | None:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else None

@@ -13,8 +13,9 @@ from weftscan.common.parallel import ordered_map
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.depth import eight_bit
+from weftscan.imaging.sources import read_source
 from weftscan.inference.bundle import Bundle
-from weftscan.inference.detector import Detector, read_source
+from weftscan.inference.detector import Detector
 from weftscan.inference.result import Prediction
 from weftscan.reports.drawing import PREDICTED, canvas, draw_box, tint
 

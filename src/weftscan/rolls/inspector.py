@@ -9,8 +9,9 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.imaging.sources import Source, read_source
 from weftscan.inference.bundle import UNKNOWN
-from weftscan.inference.detector import Detector, Source, read_source
+from weftscan.inference.detector import Detector
 from weftscan.inference.examination import Examination
 from weftscan.inference.holes import CERTAIN
 from weftscan.rolls.batching import Batcher, Piece

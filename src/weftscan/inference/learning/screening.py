@@ -15,8 +15,9 @@ from weftscan.imaging.arrays import Floats, Integers, Pixels
 from weftscan.imaging.depth import FULL_RANGE, eight_bit, extent
 from weftscan.imaging.faults import TOO_BRIGHT, TOO_DARK, fault_in
 from weftscan.imaging.look import departure, look_from
+from weftscan.imaging.sources import read_source
 from weftscan.imaging.view import View
-from weftscan.inference.detector import Detector, read_source
+from weftscan.inference.detector import Detector
 from weftscan.inference.styles import Style
 
 Image = Path | Pixels
