@@ -1,0 +1,1 @@
+"""The live line: sources, its database, pages and signals."""

@@ -1,0 +1,1 @@
+"""What the station tells the line: stop rules, MQTT, Modbus and metrics."""
