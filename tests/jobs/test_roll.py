@@ -199,7 +199,7 @@ def test_the_report_with_5000_defects_in_a_browser(run, tmp_path, open_page):
     assert run(tmp_path / "roll.png")[0].defects == 5000
     page = open_page(tmp_path / "out/report.html")
     text = page.locator("section, .verdict").all_inner_texts()
-    for words in ("Rejected", NAME, "m version 3", "m/min", "too little good cloth", "75 mm"):
+    for words in ("Rejected", NAME, "m version 3", "too little good cloth", "75 mm"):
         assert words in "".join(text)
     page.locator(".map a").nth(4321).click()
     picture = page.locator(":target img")

@@ -41,6 +41,8 @@ def graded(defects, length=100_000, width=1000, **rules):
         ([at(y, 100) for y in (0, 300, 600)], {}, 4),
         ([at(y, 100) for y in (0, 300, 1000)], {}, 6),
         ([at(y, 100) for y in (0, 300, 950)], IMPERIAL, 6),
+        ([at(0, 4.9), at(1000, 5), at(2000, 1, width=6)], {"smallest_mm": 5}, 2),
+        ([at(0, 1, label="hole")], {"smallest_mm": 5}, 2),
         ([at(900, 1000)], {}, 4),
         ([at(900, 1200)], {}, 12),
         ([at(1000, 2000), at(1500, 5)], {}, 8),
@@ -110,6 +112,13 @@ def test_doubtful_defects_hold_a_roll_only_if_they_could_fail_it(sure, doubtful,
     result = graded(rows, limit=28, limit_per="100 m2")
     assert (result.verdict, result.points, result.defects) == (verdict, sure, sure)
     assert (result.doubtful, result.points_with_doubtful) == (doubtful, sure + 4 * doubtful)
+
+
+def test_a_defect_too_small_to_score_is_counted_apart_and_holds_no_roll():
+    rows = [at(1000 * n, 2, label="doubtful: slub") for n in range(90)] + [at(0, 2), at(0, 9)]
+    result = graded(rows, smallest_mm=3)
+    assert (result.verdict, result.defects, result.too_small) == ("accepted", 1, 1)
+    assert (result.doubtful, result.points_with_doubtful) == (0, 1)
 
 
 whole_mm = st.builds(at, st.integers(0, 7000), st.integers(1, 3000), st.integers(1, 400))

@@ -1,4 +1,4 @@
-"""`weftscan roll` and `weftscan grade`."""
+"""`weftscan roll`."""
 
 import shlex
 from pathlib import Path
@@ -6,6 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from weftscan.cli.grade import (
+    CustomerOption,
+    LotOption,
+    OrderOption,
+    RollNameOption,
+    RulesOption,
+    print_grade,
+    rules_for,
+)
 from weftscan.cli.options import (
     HERE,
     DeviceOption,
@@ -14,24 +23,12 @@ from weftscan.cli.options import (
     OutOption,
     WorkspaceOption,
 )
-from weftscan.cli.output import print_json, print_result, wants_json
 from weftscan.cli.predict import StyleOption
 from weftscan.common.console import note
 from weftscan.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     from weftscan.rolls.grading import Grade
-    from weftscan.rolls.settings import GradeSettings
-
-MOST_GAPS_SHOWN = 10
-TABLE_KEYS = (
-    *("verdict", "points", "points_per_100_m2", "points_per_100_yd2", "defects", "doubtful"),
-    *("length_m", "uninspected_m", "width_mm"),
-)
-RulesOption = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a rule for once, as in grade.limit=28."),
-]
 
 
 def roll(
@@ -60,6 +57,10 @@ def roll(
     check_numbers: Annotated[
         bool, Option(help="Take a jump in the frames' numbers for missing frames.")
     ] = True,
+    roll_name: RollNameOption = "",
+    customer: CustomerOption = "",
+    order: OrderOption = "",
+    lot: LotOption = "",
     workspace: WorkspaceOption = HERE,
     model: ModelOption = "champion",
     device: DeviceOption = "auto",
@@ -72,13 +73,14 @@ def roll(
     from weftscan.jobs.roll import inspect_roll
     from weftscan.loading.references import open_model
     from weftscan.rolls.camera import Camera
+    from weftscan.rolls.order import Order
 
     camera = Camera(
         mm_per_px, mm_per_px_along, direction, overlap_px, width_mm, edge_mm, selvedge_mm
     )
     opened = open_model(model, Workspace(workspace), device)
     changes = [*carried_rules(opened.folder, Workspace(workspace)), *(changes or [])]
-    rules = _rules(workspace, changes)
+    rules = rules_for(workspace, changes)
     result, record = inspect_roll(
         frames,
         out,
@@ -88,42 +90,15 @@ def roll(
         threshold=threshold,
         style=style,
         check_numbers=check_numbers,
+        order=Order(roll=roll_name, customer=customer, order=order, lot=lot, style=style or ""),
     )
-    _print_grade(result, as_json)
+    print_grade(result, as_json)
     if record.styles:
         note(f"Style: {', '.join(record.styles)}")
     for caution in record.cautions:
         note(caution)
     note(f"Report: {out / REPORT}\nAfter reviewing the list:")
     note(f"  {_review_command(result, out, workspace, changes)}")
-
-
-def grade(
-    defects: Annotated[Path, Argument(help="A roll's defects.csv, perhaps reviewed.")],
-    length_m: Annotated[float, Option(metavar="L", help="The roll's length.")],
-    width_mm: Annotated[float, Option(metavar="W", help="Its width, between the selvedges.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write grade.json and report.html here.")
-    ] = None,
-    workspace: WorkspaceOption = HERE,
-    changes: RulesOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Grade a list of defects by the four-point system."""
-    from weftscan.jobs.grade import grade_file
-    from weftscan.rolls.defects import INSPECTED, format_defects
-
-    result, gaps = grade_file(defects, 1000 * length_m, width_mm, _rules(workspace, changes), out)
-    _print_grade(result, as_json)
-    if gaps:
-        rows = format_defects(gap._replace(label=INSPECTED) for gap in gaps[:MOST_GAPS_SHOWN])
-        note(f"These rows would mark it as inspected:\n{rows.decode().rstrip()}")
-
-
-def _rules(root: Path, assignments: list[str] | None) -> "GradeSettings":
-    from weftscan.workspace.edits import rules_of
-
-    return rules_of(Workspace(root), assignments or [])
 
 
 def _review_command(result: "Grade", out: Path, workspace: Path, changes: list[str]) -> str:
@@ -135,26 +110,3 @@ def _review_command(result: "Grade", out: Path, workspace: Path, changes: list[s
         words += ["--workspace", workspace]
     words += [f"--set={change}" for change in changes]
     return shlex.join(map(str, words))
-
-
-def _print_grade(result: "Grade", as_json: bool) -> None:
-    if wants_json(as_json):
-        print_json(result.model_dump())
-    else:
-        shown = {key: str(getattr(result, key)) for key in TABLE_KEYS}
-        limit = f"{result.rules.limit:g} per {result.rules.limit_per}"
-        print_result(shown | {"limit": limit}, False)
-    if reasons := result.uninspected_reasons:
-        why = "; ".join(f"{reason}, {metres:g} m" for reason, metres in reasons.items())
-        note(
-            f"Cloth along {result.uninspected_m:g} m was not inspected ({why}), so the roll can't "
-            "be accepted. Look at that cloth, add its defects to the list, and change "
-            "`uninspected` to `inspected`."
-        )
-    if result.doubtful:
-        effect = "decide the verdict" if result.doubtful_decide else "don't change the verdict"
-        note(
-            f"Doubtful defects: {result.doubtful}. They would make {result.points_with_doubtful} "
-            f"points, and {effect}. Look at their pictures in the report. In the list, take "
-            "`doubtful:` off the real ones, and delete the others."
-        )

@@ -156,12 +156,15 @@ register:
     recall_tolerance: 0.1  # the recall that any one class may lose,
     class_examples: 10  # if it has this many test defects
 
-grade:  # the buyer's rules, for `weftscan roll` and `weftscan grade`
+grade:  # the buyer's rules, for `weftscan roll`, `grade`, `cut` and `station`
   units: metric  # 75, 150 and 230 mm, and at most 4 points a metre; imperial has 3, 6 and 9 in, and yards
   limit: 40  # points
   limit_per: 100 yd2  # or 100 m2
   holes: [hole, pinhole, 破洞]  # classes with one of these words in their name, in any case or plural
   every_hole_4: false  # or else one up to 25 mm (1 in) scores 2
+  smallest_mm: 0  # a defect with no side this long scores nothing, unless it is a hole
+  shortest_piece: null  # in metres, or yards if imperial; with it, each roll gets a cut plan
+  longest_piece: null  # null sets no limit
   # A roll's threshold is raised until false points should stay under this share of the limit,
   false_share: 0.05
   most_lost: 0.1  # unless over this share of the defects that validation found would be only doubtful

@@ -8,11 +8,13 @@ from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
 from weftscan.common.stored import Stored
 from weftscan.reports.roll_page import roll_page
+from weftscan.rolls.cutting import format_plan, plan_for
 from weftscan.rolls.defects import RollDefect
 from weftscan.rolls.grading import Grade
+from weftscan.rolls.order import Order
 from weftscan.rolls.record import RollRecord
 
-GRADE, REPORT = "grade.json", "report.html"
+GRADE, REPORT, CUT_PLAN = "grade.json", "report.html", "cut-plan.csv"
 
 
 class RollSource(Stored):
@@ -35,10 +37,20 @@ def results_folder(out: Path, command: str, fingerprint: str) -> Iterator[Path]:
 
 
 def write_grade(
-    folder: Path, rows: list[RollDefect], result: Grade, record: RollRecord | None
+    folder: Path,
+    rows: list[RollDefect],
+    result: Grade,
+    record: RollRecord | None,
+    order: Order | None = None,
 ) -> None:
+    """Write the grade and the report, with the order and the cut plan where there are any."""
+    plan = plan_for(rows, result)
     write_json(folder / GRADE, result.model_dump())
-    (folder / REPORT).write_text(roll_page(rows, result, record), "utf-8")
+    (folder / REPORT).write_text(roll_page(rows, result, record, order, plan), "utf-8")
+    if order and order.details:
+        order.save(folder)
+    if plan:
+        (folder / CUT_PLAN).write_bytes(format_plan(plan))
 
 
 def _refuse_another_rolls(out: Path, fingerprint: str) -> None:

@@ -22,6 +22,7 @@ from weftscan.rolls.frames import FrameFiles
 from weftscan.rolls.gaps import UNREADABLE, Lost
 from weftscan.rolls.grading import Grade, grade
 from weftscan.rolls.inspector import RollInspector
+from weftscan.rolls.order import Order
 from weftscan.rolls.record import DEFECTS, ModelUsed, RollRecord
 from weftscan.rolls.settings import GradeSettings
 from weftscan.rolls.threshold import expect
@@ -43,6 +44,7 @@ def inspect_roll(
     threshold: float | None = None,
     style: str | None = None,
     check_numbers: bool = True,
+    order: Order | None = None,
 ) -> tuple[Grade, RollRecord]:
     """Write `defects.csv`, `grade.json`, `report.html` and `inspection.json`."""
     _refuse_to_lose_review(out)
@@ -83,7 +85,7 @@ def inspect_roll(
         )
         record.save(folder)
         (folder / DEFECTS).write_bytes(format_defects(rows))
-        write_grade(folder, rows, result, record)
+        write_grade(folder, rows, result, record, order)
     return result, record
 
 

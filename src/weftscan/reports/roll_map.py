@@ -38,6 +38,10 @@ class RollMap:
         end = min(start + defect.length_mm, self._length)
         return list(self._patches(start, end, defect.x_mm, defect.width_mm))
 
+    def across(self, start_m: float, end_m: float) -> list[Patch]:
+        """Where a whole piece of the roll lies."""
+        return list(self._patches(1000 * start_m, 1000 * end_m, self._left, self._breadth))
+
     def _patches(self, start: float, end: float, x: float, width: float) -> Iterator[Patch]:
         first = int(start // self.lane_mm)
         for lane in range(first, max(first + 1, math.ceil(end / self.lane_mm))):

@@ -8,8 +8,10 @@ from weftscan.common.names import fold
 from weftscan.reports.pages import render_page
 from weftscan.reports.roll_map import Patch, RollMap, bars_of
 from weftscan.rolls.coverage import open_gaps
+from weftscan.rolls.cutting import CutPlan, plan_for
 from weftscan.rolls.defects import RollDefect
 from weftscan.rolls.grading import SCALES, Grade, is_hole, points_of
+from weftscan.rolls.order import Order
 from weftscan.rolls.record import RollRecord, spot
 
 MOST_PRINTED = 120  # pictures
@@ -34,11 +36,20 @@ class Review(NamedTuple):
     dismissed: int
 
 
-def roll_page(rows: list[RollDefect], grade: Grade, record: RollRecord | None) -> str:
-    rules = grade.rules
+def roll_page(
+    rows: list[RollDefect],
+    grade: Grade,
+    record: RollRecord | None,
+    order: Order | None = None,
+    plan: CutPlan | None = None,
+) -> str:
+    """The report. It works out the cut plan that the rules ask for, unless it is given it."""
+    rules, details = grade.rules, order.details if order else {}
     gaps = open_gaps(rows, grade.width_mm)
-    faults = [row for row in rows if row.is_fault]
+    faults = [row for row in rows if row.is_fault and points_of(row, rules)]
     doubtful = [row.confirmed() for row in rows if row.is_doubtful]
+    doubtful = [row for row in doubtful if points_of(row, rules)]
+    plan = plan or plan_for(rows, grade)
     chart = RollMap(grade.length_m * 1000, _across([*faults, *doubtful, *gaps], grade, record))
     by_class: dict[str, Counter[int]] = defaultdict(Counter)
     for fault in faults:
@@ -47,6 +58,10 @@ def roll_page(rows: list[RollDefect], grade: Grade, record: RollRecord | None) -
         "roll.html",
         grade=grade,
         record=record,
+        roll=details.pop("roll", record.roll if record else ""),
+        details=details,
+        plan=plan,
+        pieces=[(own, chart.across(own.start_m, own.end_m)) for own in plan.pieces] if plan else [],
         map=chart,
         scale=SCALES[rules.units],
         faults=_cards(faults, chart, grade, record),
@@ -57,6 +72,8 @@ def roll_page(rows: list[RollDefect], grade: Grade, record: RollRecord | None) -
         bars=bars_of(rows, grade),
         review=_review(rows, record) if record else None,
         knows_holes=not record or any(is_hole(name, rules) for name in record.model.classes),
+        model_name=record.model.name if record else "",
+        holes=[name for name in sorted(by_class) if is_hole(name, rules)],
     )
 
 

@@ -20,6 +20,8 @@ MOST_POINTS = 4  # for one defect, and for one metre or yard
 ROUNDING = 1e-6
 SHORTEST_MM = 0.01
 
+Scored = list[tuple[RollDefect, int]]  # defects, each with its points
+
 
 class Scale(NamedTuple):
     """The four-point system's sizes in one system of units, in millimetres."""
@@ -43,7 +45,8 @@ class Grade(BaseModel):
     points_per_100_yd2: float
     accepted: bool
     verdict: Literal["accepted", "rejected", "incomplete"]
-    defects: int
+    defects: int  # that score
+    too_small: int = 0  # defects under the smallest size that scores
     doubtful: int  # defects that score only once they are confirmed
     points_with_doubtful: int
     doubtful_decide: bool  # the roll would fail with them, and doesn't without
@@ -61,7 +64,8 @@ def grade(
 ) -> Grade:
     """Grade a list. A roll is `incomplete` while gaps or doubtful defects could still fail it."""
     roll = checked_extent(length_mm, width_mm)
-    gaps = open_gaps(rows, width_mm)
+    faults, doubtful, others = _sort_out(rows, rules)
+    gaps = open_gaps(others, width_mm)
     unseen_length, unseen_area = measure_gaps(gaps, roll)
     area = length_mm * width_mm
     seen_area = area - unseen_area if unseen_area < area * (1 - ROUNDING) else 0
@@ -69,8 +73,9 @@ def grade(
     def exceeds_limit(points: int) -> bool:  # even if the unseen cloth were perfect
         return points / area * HUNDRED[rules.limit_per] > rules.limit + ROUNDING
 
-    points = points_along(rows, length_mm, rules).total()
-    with_doubtful = points_along([row.confirmed() for row in rows], length_mm, rules).total()
+    along = _tally(faults, length_mm, rules, Counter())
+    points, with_doubtful = along.total(), _tally(doubtful, length_mm, rules, along.copy()).total()
+    scoring = sum(own > 0 for _, own in faults)
     fails = exceeds_limit(points)
     doubtful_decide = exceeds_limit(with_doubtful) and not fails
     is_open = bool(gaps) or doubtful_decide
@@ -81,8 +86,9 @@ def grade(
         points_per_100_yd2=round(density * HUNDRED["100 yd2"], 2),
         accepted=not fails and not is_open,
         verdict="rejected" if fails else "incomplete" if is_open else "accepted",
-        defects=sum(row.is_fault for row in rows),
-        doubtful=sum(row.is_doubtful for row in rows),
+        defects=scoring,
+        too_small=len(faults) - scoring,
+        doubtful=sum(own > 0 for _, own in doubtful),
         points_with_doubtful=with_doubtful,
         doubtful_decide=doubtful_decide,
         length_m=round(length_mm / METRE, 5),
@@ -105,33 +111,62 @@ def points_along(
     rows: Sequence[RollDefect], length_mm: float, rules: GradeSettings
 ) -> Counter[int]:
     """The points of each metre or yard, counted from the roll's start."""
-    points: Counter[int] = Counter()
-    for defect in (row for row in rows if row.is_fault):
-        own = points_of(defect, rules)
-        for stretch in _stretches(defect, length_mm, SCALES[rules.units]):
-            points[stretch] = min(points[stretch] + own, MOST_POINTS)
-    return points
+    return _tally(_sort_out(rows, rules)[0], length_mm, rules, Counter())
 
 
 def points_of(defect: RollDefect, rules: GradeSettings) -> int:
-    scale, size = SCALES[rules.units], max(defect.width_mm, defect.length_mm) - ROUNDING
-    if is_hole(defect.label, rules):
-        return 2 if size <= scale.small_hole and not rules.every_hole_4 else MOST_POINTS
-    return 1 + bisect_left(scale.sizes, size)
+    """A defect's own points. They are 0 under the smallest size that scores, but for a hole."""
+    return _points(defect, is_hole(defect.label, rules), rules)
 
 
 def is_hole(label: str, rules: GradeSettings) -> bool:
     return any(mentions(label, word) for word in rules.holes)
 
 
-def _stretches(defect: RollDefect, length_mm: float, scale: Scale) -> range:
-    """The metre or yard where a defect starts; or all that it touches, if it is longer than one."""
-    count = math.ceil(length_mm / scale.stretch - ROUNDING)
-    first = min(math.floor(defect.y_mm / scale.stretch + ROUNDING), max(count - 1, 0))
-    if defect.length_mm <= scale.stretch + ROUNDING:
-        return range(first, first + 1)
-    end = math.ceil((defect.y_mm + defect.length_mm) / scale.stretch - ROUNDING)
-    return range(first, min(end, count))
+def _points(defect: RollDefect, as_hole: bool, rules: GradeSettings) -> int:
+    scale, size = SCALES[rules.units], max(defect.width_mm, defect.length_mm)
+    if as_hole:
+        return 2 if size - ROUNDING <= scale.small_hole and not rules.every_hole_4 else MOST_POINTS
+    if size + ROUNDING < rules.smallest_mm:
+        return 0
+    return 1 + bisect_left(scale.sizes, size - ROUNDING)
+
+
+def _sort_out(
+    rows: Sequence[RollDefect], rules: GradeSettings
+) -> tuple[Scored, Scored, list[RollDefect]]:
+    """The defects, the doubtful defects and the other rows. Each label is read only once."""
+    faults: Scored = []
+    doubtful: Scored = []
+    others, kinds = [], {}
+    for label, row in {row.label: row for row in rows}.items():
+        if row.is_fault or row.is_doubtful:
+            kinds[label] = (
+                faults if row.is_fault else doubtful,
+                is_hole(row.confirmed().label, rules),
+            )
+    for row in rows:
+        if kind := kinds.get(row.label):
+            kind[0].append((row, _points(row, kind[1], rules)))
+        else:
+            others.append(row)
+    return faults, doubtful, others
+
+
+def _tally(
+    defects: Scored, length_mm: float, rules: GradeSettings, points: Counter[int]
+) -> Counter[int]:
+    """Add each defect to the metre or yard where it starts; or to all that it touches, if long."""
+    stretch = SCALES[rules.units].stretch
+    count = max(math.ceil(length_mm / stretch - ROUNDING), 1)
+    for defect, own in defects:
+        first = min(int(defect.y_mm / stretch + ROUNDING), count - 1)
+        stop = first + 1
+        if defect.length_mm > stretch + ROUNDING:
+            stop = min(math.ceil((defect.y_mm + defect.length_mm) / stretch - ROUNDING), count)
+        for place in range(first, stop) if own else ():
+            points[place] = min(points.get(place, 0) + own, MOST_POINTS)
+    return points
 
 
 def _metres_by_reason(gaps: Sequence[RollDefect], roll: Extent) -> dict[str, float]:
