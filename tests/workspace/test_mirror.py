@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import BIN, snapshot, write_image, write_text
+from helpers import BIN, cloth, snapshot, write_image, write_text
+from reviewing import review
 
 from weftscan import UserError
 from weftscan.common.files import LEARNED_STYLES
@@ -107,6 +108,34 @@ def test_learned_styles_outlive_a_change_of_data(workspace, month):
     for name in ("may", "june"):
         workspace.run(month(name))
     assert learned.exists()
+
+
+def test_a_station_adds_to_the_data_and_nothing_else_of_it_is_copied(workspace, month, tmp_path):
+    may, station, box = month("may"), tmp_path / "station", (50, 50, 60, 60)
+    for key in ("r1", "r2"):
+        review(station, key, cloth(200, 200), [("slub", box, "confirmed")])
+    write_text(station / "password", "secret")
+    write_image(station / LEARNED_STYLES / "denim/0.png")
+
+    def gathered():
+        names = snapshot(workspace.mirror).keys() - snapshot(may).keys()
+        return sorted((name.parts[1], name.suffix) for name in names)
+
+    workspace.run(may)
+    workspace.run(station)
+    assert snapshot(workspace.mirror).items() >= snapshot(may).items()
+    both = [(key, suffix) for key in ("r1", "r2") for suffix in (".json", ".png")]
+    assert gathered() == [("denim", ".png"), *both]
+
+    shutil.rmtree(station / "reviewed-rolls/r1")  # as when the station's disk is full
+    review(station, "r2", cloth(200, 200), [("slub", box, None)])
+    workspace.run(may, station)
+    workspace.run(may)
+    assert gathered() == [("denim", ".png"), *both[:3]]
+
+    shutil.rmtree(workspace.mirror)
+    with pytest.raises(UserError, match="dvc pull"):
+        workspace.run(station)
 
 
 def test_dvcs_files_that_a_full_disk_cut_short(workspace, month):

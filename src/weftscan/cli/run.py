@@ -13,8 +13,9 @@ from weftscan.workspace.layout import Workspace
 
 DATA_HELP = (
     "Folders of images. A folder `good` is enough; `defective`, a folder for each class, boxes and "
-    "masks all add to it. They take the place of the workspace's earlier data. Left out: the "
-    "workspace's data, or else generated cloth."
+    "masks all add to it. They take the place of the workspace's earlier data, but a station's "
+    "data folder or download is added to it. Left out: the workspace's data, or else generated "
+    "cloth."
 )
 
 

@@ -14,6 +14,7 @@ from pydantic import Field
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
 from weftscan.data.records import (
+    NO_BOXES,
     ONE_STYLE,
     SPLITS,
     UNKNOWN,
@@ -66,6 +67,8 @@ SCHEMA = pa.schema(
         "drawn": pa.bool_(),
         "presumed": pa.bool_(),
         "change_at": pa.list_(pa.int64()),
+        "roll": pa.string(),
+        "rejected": pa.list_(pa.list_(pa.float32())),
     }
 )
 
@@ -76,7 +79,7 @@ class DatasetInfo(Stored):
     FILE = "dataset.json"
     MADE_BY = "ingest"
 
-    format_version: int = 2
+    format_version: int = 3
     classes: list[str]  # the user's, from boxes, masks and folders; none for good cloth alone
     styles: list[str] = Field([ONE_STYLE])
     channels: int
@@ -144,6 +147,7 @@ class Dataset:
 
     def _record(self, row: dict[str, Any]) -> Record:
         row |= {"boxes": as_boxes(row["boxes"]), "labels": self._relabel[row["labels"]]}
+        row["rejected"] = as_boxes(row["rejected"]) if row.get("rejected") else NO_BOXES
         if self.info.format_version == 1 and row["labels"].size:
             row["known"] = "outlined" if self.info.has_masks else "boxed"
         if row.get("verdict_label") is not None:
@@ -190,6 +194,7 @@ class DatasetWriter:
             known="outlined",
             drawn=True,
             presumed=False,
+            roll="",
             change_at=self._append(content),
             mask_at=self._append(images.encode(change.filled_mask())),
         )
@@ -219,7 +224,7 @@ class DatasetWriter:
 
 
 def _row(record: Record) -> dict[str, object]:
-    arrays = {"boxes": record.boxes.tolist(), "labels": record.labels.tolist()}
+    arrays = {name: getattr(record, name).tolist() for name in ("boxes", "labels", "rejected")}
     return {name: getattr(record, name) for name in SCHEMA.names} | arrays
 
 

@@ -120,7 +120,7 @@ def _in_need(records: list[Record]) -> Iterator[list[Record]]:
         for own in by_style.values():
             good = [record for record in own if record.is_good]
             if good and (len(good) == len(own) or len(real) < FEWEST_REAL):
-                yield good
+                yield [record for record in good if not record.roll] or good
 
 
 def _choose_place(

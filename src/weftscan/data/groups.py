@@ -1,4 +1,4 @@
-"""Which images must share a split: copies, and those that the user's pattern puts together."""
+"""Which images must share a split: copies, a station's roll, and what the user's pattern joins."""
 
 import re
 from collections.abc import Hashable, Iterable
@@ -17,6 +17,7 @@ def group_records(
 ) -> list[Record]:
     """The records with their groups, each named after the first of its images' hashes."""
     pairs = [copy_pairs(signatures), _equal(record.sha256 for record in records)]
+    pairs.append(_equal(record.roll for record in records))
     if pattern:
         pairs.append(_equal(match_paths("group_by", pattern, [record.name for record in records])))
     numbers = connect(len(records), np.concatenate(pairs)).tolist()

@@ -1,7 +1,7 @@
 """What is known of one image. It is apart from the data set's files, which need pyarrow."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -16,6 +16,7 @@ Known = Literal["good", "defective", "boxed", "outlined"]  # "defective": somewh
 
 ONE_STYLE = "default"  # the style of cloth that was never told apart
 UNKNOWN = "unknown"  # the class of drawn defects
+NO_BOXES = as_boxes([])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,8 @@ class Record:
     drawn: bool = False  # a held-out copy of a good image, with a drawn defect
     presumed: bool = False  # unlabelled, and good only because the user said that most are
     change_at: Place | None = None  # what a drawn defect adds to the image's pixels
+    roll: str = ""  # the station's roll that it was cut from, if an operator reviewed it
+    rejected: Boxes = field(default_factory=lambda: NO_BOXES)  # marks that they called good cloth
 
     def __post_init__(self) -> None:
         if self.known == "good" and len(self.boxes):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from weftscan.common.files import digest, write_atomically
 from weftscan.common.tables import format_table
+from weftscan.data.corrections import rolls_to_train
 from weftscan.data.records import SPLITS, Record, Split
 from weftscan.data.settings import SplitSettings
 
@@ -33,6 +34,7 @@ def assign_splits(
     earlier = _most_held_out((r.group, history[r.sha256]) for r in records if r.sha256 in history)
     carvable = [r for r in records if given.get(r.group) == "train"]
     loose = [r for r in records if r.group not in given]
+    earlier |= rolls_to_train(loose, earlier)
     dealt = _deal(carvable, missing, earlier, seed) | _deal(loose, shares, earlier, seed)
     splits = _most_held_out([*given.items(), *earlier.items(), *dealt.items()])
     return [replace(record, split=splits[record.group]) for record in records]

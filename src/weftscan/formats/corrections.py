@@ -1,5 +1,6 @@
 """What a station keeps for the next run. docs/corrections.md describes the layout."""
 
+import secrets
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,10 @@ from weftscan.common.files import LEARNED_STYLES, is_clutter, list_files
 from weftscan.common.stored import Stored
 
 REVIEWED_ROLLS = "reviewed-rolls"  # a folder for each roll, with `reviews.json` and its pictures
+GATHERED = (LEARNED_STYLES, REVIEWED_ROLLS)  # on the line; these outlive a change of other data
 
 Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]  # x1 y1 x2 y2
+FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # it can't lead out of its folder
 
 
 class StationMark(Stored):
@@ -19,6 +22,9 @@ class StationMark(Stored):
 
     FILE = "weftscan-station.json"
     MADE_BY = "station"
+
+    # It keeps apart the images of two stations that have learned styles of one name.
+    name: FileName = Field(default_factory=lambda: f"station-{secrets.token_hex(4)}")
 
 
 class Confirmed(BaseModel):
@@ -29,7 +35,7 @@ class Confirmed(BaseModel):
 class ReviewedPicture(BaseModel):
     """A piece of a roll as the camera saw it, and all that was flagged in it, in its pixels."""
 
-    file: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]  # so that it lies in the roll's folder
+    file: FileName
     confirmed: list[Confirmed] = []
     rejected: list[Box] = []
     unreviewed: list[Box] = []  # also uninspected cloth, and the tips of marks that lie outside

@@ -13,7 +13,8 @@ from defusedxml import DefusedXmlException, ElementTree
 from pydantic import BaseModel, ValidationError
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import LEARNED_STYLES, list_files
+from weftscan.common.files import list_files
+from weftscan.formats.corrections import GATHERED
 from weftscan.formats.labels import BadLabel
 from weftscan.formats.names import (
     MASK_WORDS,
@@ -65,11 +66,11 @@ class Pictures:
 
 
 class Folder:
-    """The files under a root, without learned styles, and safe ways to read labels from them."""
+    """The files under a root, but for those gathered on the line, and safe ways to read labels."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.files = [path for path in list_files(root) if path.parts[0] != LEARNED_STYLES]
+        self.files = [path for path in list_files(root) if path.parts[0] not in GATHERED]
         self.images = self.ending(*IMAGE_SUFFIXES)
         self.unsupported = self.ending(*UNSUPPORTED_SUFFIXES)  # images that can't be decoded
         self.damaged: dict[Path, str] = {}  # JSON and XML files, once `holding` has been asked

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from weftscan.formats.classes import MOST_CLASSES
-from weftscan.imaging.arrays import Flags, Floats
-from weftscan.imaging.boxes import region_boxes, window
+from weftscan.imaging.arrays import Boxes, Flags, Floats
+from weftscan.imaging.boxes import as_boxes, region_boxes, window
 
 OVERHANG = 0.1  # of the image's side; a box further out than this is a mistake, not rounding
 MOST_DEFECTS = 10_000  # on one image
@@ -49,6 +49,7 @@ class Labels:
     size: Size
     marks: list[Mark] = field(default_factory=list)
     areas: dict[str, Flags] = field(default_factory=dict)  # by class, where they are outlined
+    rejected: Boxes = field(default_factory=lambda: as_boxes([]))  # an operator called these good
     problems: list[str] = field(default_factory=list)
 
     def state_size(

@@ -29,6 +29,7 @@ class Entry:
     embedded: Callable[[], bytes] | None = None  # where the image is no file of its own
     verdict: Verdict | None = None  # what its folder says, where it has no labels
     style: str | None = None  # where it is fixed, as it is for a learned style
+    roll: str = ""  # the station's roll that it was cut from
 
 
 @dataclass

@@ -108,6 +108,8 @@ def relabel(records: list[Record], places: list[int]) -> list[Record]:
 
 
 def _keep(record: Record, entry: Entry, loaded: _Loaded, packed: Packed) -> None:
+    if entry.roll:
+        record = replace(record, roll=entry.roll, rejected=loaded.labels.rejected)
     packed.records.append(record)
     packed.signatures.append(loaded.signature)
     packed.looks.append(loaded.look)

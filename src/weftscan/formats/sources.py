@@ -10,12 +10,14 @@ from weftscan.common.errors import UserError
 from weftscan.common.files import LEARNED_STYLES, list_files, shown
 from weftscan.data.records import SPLITS
 from weftscan.formats import coco, labelme, masks, mvtec, table, tianchi, voc, yolo, zju
+from weftscan.formats.corrections import GATHERED, REVIEWED_ROLLS, StationMark, is_station
 from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
 from weftscan.formats.names import split_named
 from weftscan.formats.roots import REMEDY, own_name, prefixes
 from weftscan.formats.settings import Format, IngestSettings
+from weftscan.formats.station import list_roll, newest_rolls, refuse_misplaced
 from weftscan.formats.verdicts import GOOD, FolderVerdicts
 from weftscan.imaging.images import IMAGE_SUFFIXES, is_image
 
@@ -49,19 +51,41 @@ class Source:
 
 def read_sources(roots: Sequence[Path], settings: IngestSettings) -> list[Source]:
     """Recognise each folder's format and list its usable images, without decoding them."""
-    places = prefixes(roots)
-    parts = {place: root for place, root in places.items() if place != Path(LEARNED_STYLES)}
-    sources, learned = [], [(p, root) for p, root in places.items() if p not in parts]
+    stations = list(filter(is_station, roots))
+    others = [root for root in roots if root not in stations]
+    places = prefixes(others) if others else {}
+    parts = {place: root for place, root in places.items() if str(place) not in GATHERED}
+    gathered = {place: root for place, root in places.items() if place not in parts}
+    sources = []
     for place, root in parts.items():
         prefix = place if len(parts) > 1 else Path()
         folder = Folder(root)
-        if (root / LEARNED_STYLES).is_dir():
-            learned.append((prefix / LEARNED_STYLES, root / LEARNED_STYLES))
+        refuse_misplaced(root, folder.files)
+        own = {prefix / name: root / name for name in GATHERED if (root / name).is_dir()}
         listing = _list_folder(folder, prefix, settings)
-        if not listing.entries and not (root / LEARNED_STYLES).is_dir():
+        if not listing.entries and not own:
             raise _holds_no_images(folder)
+        gathered |= own
         sources.append(Source(root, prefix, listing))
-    return sources + [Source(root, prefix, _list_learned(root)) for prefix, root in learned]
+    sources += _list_gathered(gathered, stations)
+    if not sources:
+        raise UserError(f"{roots[0]} holds no reviews yet. Confirm or reject some defects first.")
+    return sources
+
+
+def _list_gathered(folders: dict[Path, Path], stations: list[Path]) -> list[Source]:
+    """The learned styles and reviewed rolls in these folders, by prefix, and at these stations."""
+    learned = {prefix: root for prefix, root in folders.items() if prefix.name == LEARNED_STYLES}
+    reviewed = [root for prefix, root in folders.items() if prefix not in learned]
+    for station in stations:
+        reviewed.append(station / REVIEWED_ROLLS)
+        prefix = Path(StationMark.load(station).name, LEARNED_STYLES)
+        if (station / LEARNED_STYLES).is_dir():
+            learned[prefix] = station / LEARNED_STYLES
+    return [Source(root, prefix, _list_learned(root)) for prefix, root in learned.items()] + [
+        Source(roll, Path(REVIEWED_ROLLS, roll.name), list_roll(roll, reviews))
+        for roll, reviews in newest_rolls(reviewed).items()
+    ]
 
 
 def _list_learned(root: Path) -> Listing:

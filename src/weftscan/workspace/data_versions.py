@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from weftscan.common.console import note
 from weftscan.common.files import write_atomically
+from weftscan.formats.corrections import GATHERED
 from weftscan.imaging.images import IMAGE_SUFFIXES
 from weftscan.params import read_yaml, write_yaml
 from weftscan.workspace.layout import Workspace
@@ -80,6 +81,7 @@ class DataVersions:
             )
         kept = set(now.values())  # by content, as a file's path changes when a folder is added
         gone = sorted(name for name, md5 in before.items() if md5 not in kept)
+        gone = [name for name in gone if name.parts[0] not in GATHERED]  # a review was changed
         if not gone:
             return
         example = max(gone, key=lambda name: name.suffix.lower() in IMAGE_SUFFIXES)

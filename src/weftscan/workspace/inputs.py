@@ -3,12 +3,24 @@
 from pathlib import Path
 
 from weftscan.common.errors import UserError
+from weftscan.formats.corrections import is_station
 from weftscan.formats.packing import has_enough_boxes
 from weftscan.formats.sources import read_sources
 from weftscan.methods.common.devices import use_cuda
 from weftscan.methods.common.pretrained import find_weights
-from weftscan.params import Params
+from weftscan.params import Params, load_params
 from weftscan.workspace.layout import Workspace
+
+
+def with_earlier_data(workspace: Workspace, data: list[Path]) -> list[Path]:
+    """DATA and, if it is only stations' folders, the data that the workspace has trained on.
+
+    Corrections alone would make a model that has forgotten all else.
+    """
+    if not data or not all(map(is_station, data)):
+        return data
+    earlier = workspace.root / load_params(workspace.own_params).data
+    return [earlier, *data] if workspace.exists and any(earlier.glob("*")) else data
 
 
 def check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import LEARNED_STYLES, list_files, md5_of
+from weftscan.common.files import list_files, md5_of
+from weftscan.formats.corrections import GATHERED, is_station
 from weftscan.formats.roots import COMBINED_MARK, prefixes
 from weftscan.workspace.data_versions import DataVersions
 from weftscan.workspace.layout import Workspace
+from weftscan.workspace.stations import add_stations
 
 DVC_FILES = ("dvc.yaml", "dvc.lock")
 
@@ -18,14 +20,16 @@ DVC_FILES = ("dvc.yaml", "dvc.lock")
 class Mirror:
     """An update of the mirror that has been checked, but not yet made.
 
-    With DATA the mirror becomes its copy, beside the images that `weftscan learn` has put there.
-    Without, the mirror is taken as it is.
+    With DATA the mirror becomes its copy, beside the learned styles and reviewed rolls that it has.
+    Without, the mirror is taken as it is. A station's folder adds to it, and replaces nothing else.
     """
 
     def __init__(self, repo: Any, workspace: Workspace, data: list[Path]) -> None:
         self._folder = workspace.mirror
         self._versions = DataVersions(repo, workspace)
         self._unfinished = workspace.local / "mirroring"  # exists while a copy is being made
+        self._stations = list(filter(is_station, data))
+        data = [folder for folder in data if folder not in self._stations]
         is_mirror = [folder.resolve() for folder in data] == [self._folder.resolve()]
         self._data = [] if is_mirror else data
         if self._data:
@@ -34,12 +38,13 @@ class Mirror:
             raise UserError(
                 f"The copy into {self._folder} was interrupted. Run `weftscan run DATA` again."
             )
-        elif not self._folder.exists():
+        elif not self._folder.exists() and (not self._stations or self._versions.record.exists()):
             raise UserError(f"{self._folder} is missing. Run `dvc pull`, or `weftscan run DATA`.")
 
     def update(self) -> None:
         """Copy what has changed, and let DVC record the result."""
         if not self._data:
+            self._add_stations()
             self._versions.add_edits()
             return
         self._unfinished.touch()
@@ -51,8 +56,13 @@ class Mirror:
         if Path() not in prefixes(self._data):
             mark = self._folder / COMBINED_MARK
             mark.write_text("Each folder here is read as a set of its own.\n")
+        self._add_stations()
         self._versions.add_copy(self._data)
         self._unfinished.unlink()
+
+    def _add_stations(self) -> None:
+        if self._stations:
+            add_stations(self._stations, self._folder)
 
     def _plan_copy(self) -> None:
         for folder in self._data:
@@ -67,13 +77,13 @@ class Mirror:
             if not _is_dvc_file(name)
         }
         present = set(list_files(self._folder)) if self._folder.exists() else set()
-        learned = {name for name in present if name.is_relative_to(LEARNED_STYLES)}
-        self._kept = learned | {
+        gathered = {name for name in present if name.parts[0] in GATHERED}
+        self._kept = gathered | {
             name
             for name in present & self._sources.keys()
             if _is_same(self._sources[name], self._folder / name)
         }
-        if present - learned and not self._unfinished.exists():
+        if present - gathered and not self._unfinished.exists():
             self._refuse_to_lose_edits(present)
 
     def _refuse_to_lose_edits(self, present: set[Path]) -> None:

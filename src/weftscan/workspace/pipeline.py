@@ -17,7 +17,7 @@ from weftscan.workspace.creation import (
     remove_emptied_records,
 )
 from weftscan.workspace.edits import Changes, EditedParams
-from weftscan.workspace.inputs import check_inputs
+from weftscan.workspace.inputs import check_inputs, with_earlier_data
 from weftscan.workspace.layout import MIRROR, Workspace
 from weftscan.workspace.lock import locked, refuse_if_dvc_is_busy
 from weftscan.workspace.mirror import Mirror
@@ -36,6 +36,7 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
     """Run the stages that are out of date. Every check comes before the first change."""
     changes = changes | ({"data": MIRROR} if data else {})
     check_place(workspace, data)
+    data = with_earlier_data(workspace, data)
     check_inputs(workspace, data, EditedParams(workspace.params, changes).params)
 
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
