@@ -18,6 +18,7 @@ class StopRules(Section):
     repeats_across_mm: PositiveFloat
     classes: list[ClassName]
     blind_m: Annotated[float, Field(ge=0)] | None
+    blind_s: Annotated[float, Field(ge=0)] | None = None
 
 
 class MqttSettings(Section):
