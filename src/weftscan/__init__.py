@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 from weftscan.common.errors import UserError
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from weftscan.common.settings import Device
     from weftscan.inference.detector import Detector
     from weftscan.rolls.camera import Camera
+    from weftscan.rolls.checkpoint import Checkpoint
     from weftscan.rolls.inspector import RollInspector
 
 __all__ = ["UserError", "__version__", "load", "start_roll"]
@@ -44,11 +47,12 @@ def load(
 
 def start_roll(
     detector: Detector,
-    camera: Camera,
+    camera: Camera | Sequence[Camera],
     *,
     workspace: str | os.PathLike[str] = ".",
     threshold: float | None = None,
     style: str | None = None,
+    resume: Checkpoint | None = None,
 ) -> RollInspector:
     """Make an inspector for a camera loop to feed. It grades by the same rules as `roll`."""
     from weftscan.jobs.export import carried_rules
@@ -58,4 +62,4 @@ def start_roll(
 
     place = Workspace(Path(workspace))
     rules = rules_of(place, carried_rules(detector.folder, place) if detector.folder else [])
-    return RollInspector(detector, camera, rules, threshold, style=style)
+    return RollInspector(detector, camera, rules, threshold, style=style, resume=resume)

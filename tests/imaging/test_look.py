@@ -3,7 +3,7 @@ import pytest
 from helpers import cloth
 
 from weftscan.imaging.look import group_by_look, look_of
-from weftscan.imaging.repeats import RepeatWatch
+from weftscan.imaging.repeats import Likeness, RepeatWatch
 
 
 def look(pixels):
@@ -55,9 +55,10 @@ def test_a_few_images_of_one_fabric_are_one_group(count):
     assert group_by_look(looks).tolist() == [0] * count
 
 
-def test_a_frozen_frame_is_a_repeat_even_with_fresh_noise():
+def test_a_copy_is_a_frozen_camera_and_fresh_noise_is_standing_cloth():
     first, second, third = np.split(cloth(300, 200), 3)  # with the weave in step
     noisy = (second + np.random.default_rng(0).integers(-1, 2, second.shape)).astype(np.uint8)
     watch = RepeatWatch()
     frames = [first, second, second, noisy, third, third[:50]]
-    assert [watch.is_repeat(frame) for frame in frames] == [False, False, True, True, False, False]
+    new, still, frozen = Likeness
+    assert list(map(watch.compare, frames)) == [new, new, frozen, still, new, new]

@@ -2,10 +2,11 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
+from weftscan.cli import cameras
 from weftscan.cli.grade import (
     CustomerOption,
     LotOption,
@@ -32,31 +33,24 @@ if TYPE_CHECKING:
 
 
 def roll(
-    frames: Annotated[Path, Argument(help="A folder of consecutive frames, or one long image.")],
-    mm_per_px: Annotated[float, Option(metavar="X", help="Across the roll.")],
+    frames: Annotated[
+        list[Path],
+        Argument(help="A folder of frames, a video or one long image, for each camera."),
+    ],
+    mm_per_px: cameras.MmPerPx,
     out: OutOption,
-    mm_per_px_along: Annotated[
-        float | None, Option(metavar="Y", help="Along it, if that differs.")
-    ] = None,
-    direction: Annotated[
-        Literal["down", "up", "right", "left"],
-        Option(help="The side of a frame on which the next one continues it."),
-    ] = "down",
-    overlap_px: Annotated[int, Option(metavar="N", help="What a frame repeats of the last.")] = 0,
-    width_mm: Annotated[
-        float | None, Option(metavar="W", help="The cloth's width, if not as measured.")
-    ] = None,
-    edge_mm: Annotated[
-        float | None, Option(metavar="E", help="Where in a frame the cloth begins.")
-    ] = None,
-    selvedge_mm: Annotated[float, Option(metavar="S", help="Left out on each side.")] = 0,
-    threshold: Annotated[
-        float | None, Option(min=0.01, max=1, metavar="T", help="Score defects from this on.")
-    ] = None,
+    mm_per_px_along: cameras.MmPerPxAlong = None,
+    direction: cameras.DirectionOption = "down",
+    overlap_px: cameras.OverlapPx = 0,
+    width_mm: cameras.WidthMm = None,
+    edge_mm: cameras.EdgeMm = None,
+    selvedge_mm: cameras.SelvedgeMm = 0,
+    overlap_mm: cameras.OverlapMm = 0,
+    offsets_mm: cameras.OffsetsMm = None,
+    offsets_along_mm: cameras.OffsetsAlongMm = None,
+    threshold: cameras.ThresholdOption = None,
     style: StyleOption = None,
-    check_numbers: Annotated[
-        bool, Option(help="Take a jump in the frames' numbers for missing frames.")
-    ] = True,
+    check_numbers: cameras.CheckNumbers = True,
     roll_name: RollNameOption = "",
     customer: CustomerOption = "",
     order: OrderOption = "",
@@ -72,12 +66,13 @@ def roll(
     from weftscan.jobs.results import REPORT
     from weftscan.jobs.roll import inspect_roll
     from weftscan.loading.references import open_model
-    from weftscan.rolls.camera import Camera
+    from weftscan.rolls.camera import Camera, side_by_side
     from weftscan.rolls.order import Order
 
     camera = Camera(
         mm_per_px, mm_per_px_along, direction, overlap_px, width_mm, edge_mm, selvedge_mm
     )
+    rig = side_by_side(camera, len(frames), offsets_mm or (), offsets_along_mm or (), overlap_mm)
     opened = open_model(model, Workspace(workspace), device)
     changes = [*carried_rules(opened.folder, Workspace(workspace)), *(changes or [])]
     rules = rules_for(workspace, changes)
@@ -85,7 +80,7 @@ def roll(
         frames,
         out,
         opened,
-        camera,
+        rig,
         rules,
         threshold=threshold,
         style=style,

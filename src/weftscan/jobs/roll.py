@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -18,8 +19,8 @@ from weftscan.reports.drawing import PREDICTED, Closeup
 from weftscan.reports.pages import data_uri
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.defects import RollDefect, format_defects
-from weftscan.rolls.frames import FrameFiles
-from weftscan.rolls.gaps import UNREADABLE, Lost
+from weftscan.rolls.frames import FrameFiles, abreast
+from weftscan.rolls.gaps import UNREADABLE
 from weftscan.rolls.grading import Grade, grade
 from weftscan.rolls.inspector import RollInspector
 from weftscan.rolls.order import Order
@@ -32,13 +33,14 @@ if TYPE_CHECKING:
 
 PICTURE_SIDE, PICTURE_QUALITY = 144, 70  # 5,000 of them must still go by mail
 UNCOUNTED = "The frames' names don't count them, so a missing one would not be noticed."
+NO_OVERLAP = "The video's frames don't overlap, so cloth between two of them would not be noticed."
 
 
 def inspect_roll(
-    source: Path,
+    sources: Path | Sequence[Path],
     out: Path,
     model: OpenModel,
-    camera: Camera,
+    cameras: Camera | Sequence[Camera],
     rules: GradeSettings,
     *,
     threshold: float | None = None,
@@ -46,22 +48,30 @@ def inspect_roll(
     check_numbers: bool = True,
     order: Order | None = None,
 ) -> tuple[Grade, RollRecord]:
-    """Write `defects.csv`, `grade.json`, `report.html` and `inspection.json`."""
+    """Write `defects.csv`, `grade.json`, `report.html` and `inspection.json`.
+
+    Several sources are cameras side by side.
+    """
+    sources = [sources] if isinstance(sources, Path) else sources
+    cameras = [cameras] if isinstance(cameras, Camera) else cameras
+    source, camera = sources[0], cameras[0]
+    if len({path.resolve() for path in sources}) < len(sources):
+        raise UserError("A source is given twice. Give each camera's frames once.")
     _refuse_to_lose_review(out)
-    files = FrameFiles(source, check_numbers)
-    long_image = _open_long_image(source, camera)
+    files = [FrameFiles(path, check_numbers) for path in sources]
+    long_image = _open_long_image(source, camera) if len(sources) == 1 else None
     # A file is read from its top, so a long image that runs upward is mirrored afterwards.
     is_mirrored = long_image is not None and camera.direction == "up"
-    as_read = replace(camera, direction="down") if is_mirrored else camera
-    inspector = RollInspector(model.detector, as_read, rules, threshold, _photograph, style)
+    as_read = replace(camera, direction="down") if is_mirrored else cameras
+    inspector = RollInspector(model.detector, as_read, rules, threshold, photograph, style)
 
-    with results_folder(out, "roll", _fingerprint(files.paths[0])) as folder:
+    with results_folder(out, "roll", _fingerprint(files[0].paths[0])) as folder:
         started = time.perf_counter()
         with images.within_memory(source), Progress("roll") as progress:
             if long_image:
                 _feed_strips(long_image, source, inspector, progress)
             else:
-                _feed_frames(files, inspector, progress)
+                _feed_frames(files, cameras, inspector, progress)
             inspector.finish()
         seconds = time.perf_counter() - started
 
@@ -71,7 +81,7 @@ def inspect_roll(
         record = RollRecord(
             roll=shown(source.resolve().name),
             when=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
-            model=_describe(model),
+            model=describe(model),
             expectation=expect(model.detector.bundle, inspector.thresholds, camera, rules),
             mm_per_px=(camera.mm_per_px, camera.along),
             length_mm=inspector.length_mm,
@@ -79,7 +89,7 @@ def inspect_roll(
             cloth_width_mm=inspector.seen.width,
             styles=tuple(inspector.styles),
             metres_per_minute=inspected_m / seconds * 60,
-            cautions=[UNCOUNTED] if files.would_miss_a_loss else [],
+            cautions=_cautions(files, inspector),
             defects=rows,
             pictures=[data_uri("image/jpeg", jpeg) if jpeg else None for jpeg in pictures],
         )
@@ -114,13 +124,17 @@ def _open_long_image(source: Path, camera: Camera) -> "LongImage | None":
     return image
 
 
-def _feed_frames(files: FrameFiles, inspector: RollInspector, progress: Progress) -> None:
-    for frame in files:
-        if isinstance(frame, Lost):
-            inspector.skip(*frame)
-        else:
-            inspector.feed(frame)
-        progress.update(files.files_read, len(files.paths))
+def _feed_frames(
+    files: list[FrameFiles], cameras: Sequence[Camera], inspector: RollInspector, progress: Progress
+) -> None:
+    for item in abreast(files, cameras):
+        inspector.take(item)
+        progress.update(files[0].done, files[0].total)
+
+
+def _cautions(files: list[FrameFiles], inspector: RollInspector) -> list[str]:
+    is_uncounted = any(own.would_miss_a_loss for own in files)
+    return [UNCOUNTED] * is_uncounted + [NO_OVERLAP] * inspector.lacks_overlap
 
 
 def _feed_strips(
@@ -151,7 +165,7 @@ def _rows_in_order(
     return [row for row, _ in pairs], [picture for _, picture in pairs]
 
 
-def _describe(model: OpenModel) -> ModelUsed:
+def describe(model: OpenModel) -> ModelUsed:
     bundle = model.detector.bundle
     return ModelUsed(
         name=model.name,
@@ -162,7 +176,8 @@ def _describe(model: OpenModel) -> ModelUsed:
     )
 
 
-def _photograph(pixels: Pixels, box: Floats) -> bytes:
+def photograph(pixels: Pixels, box: Floats) -> bytes:
+    """The small picture of a defect that the report shows."""
     view = Closeup(pixels, box, PICTURE_SIDE)
     view.draw(box[None], PREDICTED)
     return images.encode(view.picture, ".jpg", PICTURE_QUALITY)

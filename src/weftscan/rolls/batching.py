@@ -1,18 +1,13 @@
 """Joining frames of a few rows, as a line-scan camera gives, into pieces that can be checked."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from weftscan.imaging.arrays import Pixels
+from weftscan.rolls.steps import Piece
 
 FEWEST_ROWS = 64
-
-
-class Piece(NamedTuple):
-    rows: Pixels
-    borrowed: int = 0  # its first rows, which the piece before it had too
 
 
 class Batcher:
@@ -22,10 +17,14 @@ class Batcher:
         self._held: list[Pixels] = []
         self._last_rows: Pixels | None = None
 
+    @property
+    def rows_held(self) -> int:
+        return sum(map(len, self._held))
+
     def add(self, rows: Pixels) -> Iterator[Piece]:
         if self._held or len(rows) < FEWEST_ROWS:
             self._held.append(rows.copy())  # a camera reuses its buffer
-            if sum(map(len, self._held)) < FEWEST_ROWS:
+            if self.rows_held < FEWEST_ROWS:
                 return
             rows, self._held = np.vstack(self._held), []
         self._last_rows = rows[-FEWEST_ROWS:].copy()

@@ -1,7 +1,8 @@
 """How a camera's pixels lie on the roll. In roll coordinates, rows run along it from its start."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,6 +11,7 @@ from weftscan.common.errors import UserError
 from weftscan.imaging.arrays import Boxes, Pixels
 
 Direction = Literal["down", "up", "right", "left"]
+MEASURES = ("overlap_px", "edge_mm", "selvedge_mm", "offset_mm", "overlap_mm", "offset_along_mm")
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,16 @@ class Camera:
     width_mm: float | None = None  # the cloth's; by default it is measured
     edge_mm: float | None = None  # where in a frame the cloth begins
     selvedge_mm: float = 0.0  # left out on each side
+    # Where it lies among several cameras side by side:
+    offset_mm: float | None = None  # where its frames begin, across; by default at the last's end,
+    overlap_mm: float = 0.0  # less this
+    offset_along_mm: float = 0.0  # how much further along the cloth it looks
 
     def __post_init__(self) -> None:
         for name in ("mm_per_px", "mm_per_px_along", "width_mm"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise UserError(f"--{name.replace('_', '-')} must be above 0, and is {value}.")
-        for name in ("overlap_px", "edge_mm", "selvedge_mm"):
+        for name in MEASURES:
             if not 0 <= (getattr(self, name) or 0) < math.inf:
                 raise UserError(f"--{name.replace('_', '-')} must be 0 or more.")
         if self.direction not in get_args(Direction):
@@ -82,3 +88,32 @@ class Camera:
         if stop <= start:
             raise UserError("No cloth is left between the selvedges. Check the width and the edge.")
         return slice(start, stop)
+
+
+def side_by_side(
+    camera: Camera,
+    count: int,
+    offsets_mm: Sequence[float] = (),
+    offsets_along_mm: Sequence[float] = (),
+    overlap_mm: float = 0.0,
+) -> list[Camera]:
+    """Several cameras like this one, in their order across the roll."""
+    for option, given in (("--offset-mm", offsets_mm), ("--offset-along-mm", offsets_along_mm)):
+        if len(given) not in (0, count):
+            raise UserError(f"Give {option} once for each of the {count} sources, or not at all.")
+    if offsets_mm and overlap_mm:
+        raise UserError("--offset-mm already says how far cameras overlap. Leave out --overlap-mm.")
+    if overlap_mm and count == 1:
+        raise UserError(
+            "--overlap-mm is between cameras. For that between frames, use --overlap-px."
+        )
+    first = min(offsets_along_mm, default=0)
+    return [
+        replace(
+            camera,
+            offset_mm=offsets_mm[index] if offsets_mm else None,
+            overlap_mm=overlap_mm,
+            offset_along_mm=offsets_along_mm[index] - first if offsets_along_mm else 0,
+        )
+        for index in range(count)
+    ]

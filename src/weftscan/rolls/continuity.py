@@ -16,6 +16,7 @@ BLOCKS = 24
 WEAVE_JUMP = 1.1  # times the largest change between any other two rows
 LIGHT_STEP = 2.0  # times the largest step between other bands of rows
 LEAST_STEP = 0.01  # of the grey level
+USUALLY, REMEMBERED = 0.85, 20  # the share of about so many seams
 
 
 class SeamWatch:
@@ -24,6 +25,12 @@ class SeamWatch:
     def __init__(self) -> None:
         self._last_rows: Floats | None = None
         self._stepped_before = True
+        self._seams, self._share_run_on = 0, 0.0  # of the latest seams
+
+    @property
+    def mostly_runs_on(self) -> bool:
+        """Whether this camera's frames usually continue one another."""
+        return self._share_run_on > USUALLY
 
     def runs_on(self, rows: Pixels) -> bool:
         """Take the roll's next rows, and tell whether they continue those before them."""
@@ -35,7 +42,10 @@ class SeamWatch:
         # An area camera's shading steps at every seam. A single step is a bar in the cloth.
         steps = _light_steps(seam)
         is_shading, self._stepped_before = steps and self._stepped_before, steps
-        return not is_shading and not _weave_jumps(seam)
+        runs_on = not is_shading and not _weave_jumps(seam)
+        self._seams = min(self._seams + 1, REMEMBERED)
+        self._share_run_on += (runs_on - self._share_run_on) / self._seams
+        return runs_on
 
 
 def _sample(rows: Pixels) -> Floats:

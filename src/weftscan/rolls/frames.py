@@ -1,7 +1,9 @@
-"""A roll's frames, from a folder or from the pages of one file."""
+"""A roll's frames, from a folder a video or the pages of one file."""
 
+import heapq
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +12,24 @@ from weftscan.common.files import list_files
 from weftscan.common.parallel import ordered_map, usable_cores
 from weftscan.imaging import images, tiff
 from weftscan.imaging.arrays import Pixels
+from weftscan.imaging.video import Video, is_video
+from weftscan.rolls.camera import Camera
 from weftscan.rolls.gaps import MISSING, Lost
 from weftscan.rolls.numbering import put_in_order
 
-REMEDY = "Give a folder of frames, or one long image."
+REMEDY = "Give a folder of frames, a video, or one long image."
 
 
-class _Page(NamedTuple):
+class Frame(NamedTuple):
+    """A frame as its camera saw it."""
+
+    pixels: Pixels
+    camera: int = 0
+    position_mm: float | None = None  # an encoder's
+    is_video: bool = False  # so it may overlap the one before
+
+
+class Page(NamedTuple):
     path: Path
     content: bytes
     number: int
@@ -37,37 +50,100 @@ class FrameFiles:
         else:
             raise UserError(f"{source} does not exist. {REMEDY}")
         self.would_miss_a_loss = missing is None and len(self.paths) > 1
-        self.files_read = 0
+        self.done, self.total = 0, len(self.paths)  # files, or a video's frames
         self._missing = missing or [0] * len(self.paths)
 
-    def __iter__(self) -> Iterator[Pixels | Lost]:
-        return ordered_map(_decode, self._pages(), max(1, usable_cores() // 2))
+    def __iter__(self) -> Iterator[Frame | Lost]:
+        if is_video(self.paths[0]):
+            return self._video_frames(self.paths[0])
+        return ordered_map(decode, self._pages(), max(1, usable_cores() // 2))
 
-    def _pages(self) -> Iterator[_Page | Lost]:
-        pages_each = 1  # a lost file is taken to have as many as the one before
+    def _pages(self) -> Iterator[Page | Lost]:
+        reader = PageReader()
         for path, missing in zip(self.paths, self._missing, strict=True):
-            if missing:
-                why = f"{missing} missing before {path}, by its number."
-                yield Lost(why, missing * pages_each, MISSING)
-            self.files_read += 1
-            try:
-                content = images.read_file(path)
-            except images.UnreadableImage as error:
-                yield Lost(f"{path} {error}.", pages_each)
-                continue
-            numbers, is_whole = tiff.list_pages(io.BytesIO(content))
-            yield from (_Page(path, content, number) for number in numbers)
-            if is_whole:
-                pages_each = len(numbers)
-            else:
-                yield Lost(f"{path} {images.CUT_SHORT}.", max(pages_each - len(numbers), 1))
+            self.done += 1
+            yield from reader.read(path, missing)
+
+    def _video_frames(self, path: Path) -> Iterator[Frame | Lost]:
+        with open_video(path) as video:
+            self.total = video.count
+            for item in video_frames(video, path):
+                self.done += item.frames if isinstance(item, Lost) else 1
+                self.total = max(self.total, self.done)
+                yield item
 
 
-def _decode(page: _Page | Lost) -> Pixels | Lost:
+class PageReader:
+    """Reads files into their pages. A lost file is taken to have as many as the one before."""
+
+    def __init__(self) -> None:
+        self._pages_each = 1
+
+    def read(self, path: Path, missing_before: int) -> Iterator[Page | Lost]:
+        if missing_before:
+            why = f"{missing_before} missing before {path}, by its number."
+            yield Lost(why, missing_before * self._pages_each, MISSING)
+        try:
+            content = images.read_file(path)
+        except images.UnreadableImage as error:
+            yield Lost(f"{path} {error}.", self._pages_each)
+            return
+        numbers, is_whole = tiff.list_pages(io.BytesIO(content))
+        yield from (Page(path, content, number) for number in numbers)
+        if is_whole:
+            self._pages_each = len(numbers)
+        else:
+            yield Lost(f"{path} {images.CUT_SHORT}.", max(self._pages_each - len(numbers), 1))
+
+
+def decode(page: Page | Lost) -> Frame | Lost:
     if isinstance(page, Lost):
         return page
     try:
-        return images.decode_page(page.content, page.number)
+        return Frame(images.decode_page(page.content, page.number))
     except images.UnreadableImage as error:
         which = f", page {page.number + 1}," if page.number else ""
         return Lost(f"{page.path}{which} {error}.")
+
+
+def open_video(path: Path) -> Video:
+    try:
+        return Video(path)
+    except images.UnreadableImage as error:
+        raise UserError(f"{path} {error}. {REMEDY}") from error
+
+
+def video_frames(video: Video, path: Path) -> Iterator[Frame | Lost]:
+    """A video file's frames, with each run of damaged ones as one loss."""
+    for is_lost, run in groupby(video.frames(), lambda pixels: pixels is None):
+        if is_lost:
+            yield Lost(f"{path} {images.CUT_SHORT}.", len(list(run)))
+        else:
+            yield from (Frame(pixels, is_video=True) for pixels in run if pixels is not None)
+
+
+def abreast(
+    sources: Sequence[Iterable[Frame | Lost]], cameras: Sequence[Camera]
+) -> Iterator[Frame | Lost]:
+    """Several cameras' frames, in turns that keep the cameras level along the roll."""
+
+    def measured(index: int) -> Iterator[tuple[float, Frame | Lost]]:
+        headway = Headway(cameras[index])
+        for item in sources[index]:
+            yield headway.mm, item._replace(camera=index)
+            headway.add(item)
+
+    merged = heapq.merge(*map(measured, range(len(sources))), key=lambda pair: pair[0])
+    return (item for _, item in merged)
+
+
+class Headway:
+    """Roughly how far a camera has got: the length of its frames, laid end to end."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.mm, self._frame_mm, self._camera = 0.0, 0.0, camera
+
+    def add(self, item: Frame | Lost) -> None:
+        if isinstance(item, Frame):
+            self._frame_mm = len(self._camera.to_roll(item.pixels)) * self._camera.along
+        self.mm += self._frame_mm * (item.frames if isinstance(item, Lost) else 1)

@@ -1,5 +1,6 @@
 """Gaps as the frames arrive. Those of consecutive frames are joined into one row of the list."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,15 @@ from weftscan.imaging.arrays import Floats
 MISSING = "missing frames"
 UNREADABLE = "unreadable frames"
 OTHER_SIZE = "frames of another size"
+BETWEEN_FRAMES = "between frames"
+BETWEEN_CAMERAS = "between cameras"
+ONE_CAMERA_ONLY = "seen by other cameras only"
+ENCODER_JUMPED = "the encoder jumped back"
+ENCODER_STUCK = "the encoder stands while the cloth moves"
+LOST_TRACK = "motion could not be followed"
+INTERRUPTED = "inspection was interrupted"
+FELL_BEHIND = "inspection fell behind"
+CAMERA_DOWN = "the camera was down"
 
 
 class Lost(NamedTuple):
@@ -17,6 +27,7 @@ class Lost(NamedTuple):
     why: str  # a sentence for the operator
     frames: int = 1
     reason: str = UNREADABLE  # a few words for the buyer
+    camera: int = 0
 
 
 class Gap(NamedTuple):
@@ -29,6 +40,9 @@ class OpenGaps:
 
     def __init__(self) -> None:
         self._open: list[Gap] = []
+
+    def __iter__(self) -> Iterator[Gap]:
+        return iter(self._open)
 
     def add(self, box: Floats, reason: str) -> None:
         """Join a box to the gaps of the same reason that it touches."""

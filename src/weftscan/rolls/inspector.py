@@ -1,236 +1,210 @@
 """Inspecting a roll as its frames arrive. It knows nothing of files or pages."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.imaging import images
-from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.imaging.sources import Source, read_source
-from weftscan.inference.bundle import UNKNOWN
 from weftscan.inference.detector import Detector
-from weftscan.inference.examination import Examination
-from weftscan.inference.holes import CERTAIN
-from weftscan.rolls.batching import Batcher, Piece
 from weftscan.rolls.camera import Camera
-from weftscan.rolls.continuity import SeamWatch
-from weftscan.rolls.coverage import Extent, gaps_beyond, settle_extent
-from weftscan.rolls.defects import DOUBTFUL, RollDefect, gap_at
-from weftscan.rolls.examiner import Examiner
-from weftscan.rolls.gaps import MISSING, OTHER_SIZE, UNREADABLE, Lost, OpenGaps
+from weftscan.rolls.checkpoint import Checkpoint
+from weftscan.rolls.coverage import gaps_beyond
+from weftscan.rolls.defects import RollDefect
+from weftscan.rolls.events import Announcer, Event
+from weftscan.rolls.frames import Frame
+from weftscan.rolls.gaps import MISSING, ONE_CAMERA_ONLY, UNREADABLE, Lost
+from weftscan.rolls.gauges import Gauges
 from weftscan.rolls.grading import Grade, grade
-from weftscan.rolls.seams import Track
+from weftscan.rolls.lane import Lane, PlacedRows
+from weftscan.rolls.listing import Listing
+from weftscan.rolls.lookout import Lookout
+from weftscan.rolls.rig import Rig
 from weftscan.rolls.settings import GradeSettings
-from weftscan.rolls.stitching import Stitcher, Window
 from weftscan.rolls.threshold import choose_thresholds
 from weftscan.rolls.tracking import Photographer, Tracker
 
 MOST_PICTURES = 10_000
-UNKNOWN_HOLE = f"{UNKNOWN} hole"  # the checks saw through the cloth, so it is graded as a hole
 
 
-class RollInspector:
+class RollInspector(Gauges):
     """Turns frames into a roll's list of defects and gaps.
 
     `feed` it frames in order, from one thread, then `finish`. Each gives the rows that have ended.
+    `events` tells of them from when they open. The list doesn't depend on when frames come.
     """
 
     def __init__(
         self,
         detector: Detector,
-        camera: Camera,
+        cameras: Camera | Sequence[Camera],
         rules: GradeSettings,
         threshold: float | None = None,
         photograph: Photographer | None = None,
         style: str | None = None,
+        *,
+        on_rows: Callable[[PlacedRows], None] | None = None,
+        keep: bool = True,
+        resume: Checkpoint | None = None,
     ) -> None:
-        self.camera, self.rules = camera, rules
-        self.thresholds = choose_thresholds(detector.bundle, camera, rules, threshold)
+        """Without `keep`, rows are forgotten once `events` has closed them."""
+        rig = Rig([cameras] if isinstance(cameras, Camera) else cameras)
+        self.camera, self.rules = rig.cameras[0], rules
+        self.thresholds = choose_thresholds(detector.bundle, self.camera, rules, threshold)
         self.defects: list[RollDefect] = []
         self.pictures: dict[RollDefect, bytes] = {}
-        self.problem: str | None = None  # why the latest frame, or a part of it, is uninspected
-        self._detector, spec = detector, detector.bundle.preprocessing
-        self._stitcher = Stitcher(int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale))
-        self._tracker = Tracker(detector, camera, self.thresholds, photograph)
-        self._examiner = Examiner(detector, camera, style)
-        self._batcher = Batcher()
-        self._seam_watch = SeamWatch()
-        self._gaps = OpenGaps()
-        self._format: tuple[int, np.dtype] | None = None  # the first frame's width and depth
-        self._columns = slice(0, 0)  # those of a frame that are looked at
-        self._stride = 0  # rows from the latest frame's start to the next one's
-        self._next_frame_at = 0
-        self._lost_at_start: list[Lost] = []  # their length is unknown until a frame is read
-        self._given_out = 0
-        self._finished = False
+        trackers = (Tracker(detector, one, self.thresholds, photograph) for one in rig.cameras)
+        super().__init__(
+            [Lane(detector, rig, n, tracker, style, on_rows) for n, tracker in enumerate(trackers)]
+        )
+        self._listing = Listing(self.lanes, detector.bundle.labels, self.thresholds.scored)
+        self._lookout, self._announcer = Lookout(self.lanes), Announcer()
+        self._keep, self._finished = keep, False
+        self._given_out = self._announced = 0  # how many of the rows
+        self._announced_mm = [0.0] * len(self.lanes)
+        if resume:
+            self._resume(resume)
 
     @property
     def threshold(self) -> float:
         return self.thresholds.scored
 
     @property
-    def length_mm(self) -> float:
-        return self._stitcher.end * self.camera.along
+    def judged_mm(self) -> float:
+        """The length within which `events` has announced every defect."""
+        return min(self._announced_mm)
 
-    @property
-    def view_mm(self) -> tuple[float, float]:
-        """The part of a frame, across, that is looked at."""
-        left, right = (self._columns.start, self._columns.stop)
-        return round(left * self.camera.mm_per_px, 2), round(right * self.camera.mm_per_px, 2)
+    def feed(
+        self,
+        frame: Source,
+        *,
+        camera: int = 0,
+        position_mm: float | None = None,
+        video: bool = False,
+    ) -> list[RollDefect]:
+        """Take a path, a file's bytes or an array. One that can't be used is uninspected.
 
-    @property
-    def seen(self) -> Extent:
-        """The roll's size as the camera measured it."""
-        columns = self._examiner.widths.mean_px() or self._columns.stop - self._columns.start
-        return Extent(self.length_mm, round(columns * self.camera.mm_per_px, 2))
-
-    @property
-    def styles(self) -> list[str]:
-        """The styles that the cloth was judged as, the commonest first."""
-        return self._examiner.styles
-
-    @property
-    def extent(self) -> Extent:
-        """The size that the roll is graded by. A stated width may exceed what was seen."""
-        width = self.camera.stated_width_mm or self.seen.width
-        return settle_extent(Extent(self.length_mm, width), self.seen)
-
-    def feed(self, frame: Source) -> list[RollDefect]:
-        """Take a path, a file's bytes or an array. One that can't be used is uninspected."""
-        if self._finished:
-            raise UserError("This roll is finished. Start another.")
+        `position_mm` is an encoder's reading as the frame was taken. Frames of `video` may overlap.
+        """
+        lane = self._lane(camera)
+        if position_mm is not None and not math.isfinite(position_mm):
+            raise UserError(f"A frame's position must be a number, and is {position_mm}.")
+        self._lookout.enter()
         try:
             pixels = read_source(frame)
         except images.UnreadableImage as error:
-            self.skip(str(error), reason=UNREADABLE)
+            lane.skip(Lost(str(error), 1, UNREADABLE))
         else:
-            self._take(self.camera.to_roll(pixels))
-        self._list_gaps(self._stitcher.end)
-        self._list_defects(self._tracker.collect())
+            lane.take(pixels, position_mm, video)
+        self._collect()
+        self._lookout.leave()
         return self._new_rows()
 
     def skip(
-        self, why: str = "A frame is missing.", frames: int = 1, reason: str = MISSING
+        self,
+        why: str = "A frame is missing.",
+        frames: int = 1,
+        reason: str = MISSING,
+        camera: int = 0,
     ) -> None:
         """Leave a gap for frames that were lost. Each is taken to be as long as the one before."""
-        if self._stride:
-            self.skip_rows(why, frames * self._stride, reason)
-        else:
-            self._lost_at_start.append(Lost(why, frames, reason))
+        self._lane(camera).skip(Lost(why, frames, reason))
 
-    def skip_rows(self, why: str, rows: int, reason: str) -> None:
+    def skip_rows(self, why: str, rows: int, reason: str, camera: int = 0) -> None:
         """Leave a gap of a known number of pixel rows."""
-        self._inspect(self._batcher.flush())
-        note(f"roll: {why} That length is uninspected.")
-        self._pass_over(rows, reason)
+        self._lane(camera).skip(Lost(why, 1, reason), rows)
+
+    def take(self, item: Frame | Lost) -> None:
+        """`feed` or `skip` what a source gave."""
+        if isinstance(item, Lost):
+            self.skip(*item)
+        else:
+            pixels, camera, position_mm, is_video = item
+            self.feed(pixels, camera=camera, position_mm=position_mm, video=is_video)
+
+    def events(self) -> list[Event]:
+        """What has opened, grown or closed since the last call.
+
+        Call it after each frame, and now and then while none comes. When there is time to spare it
+        inspects the latest rows without waiting for their window to fill.
+        """
+        running = []
+        if not self._finished:
+            self._lookout.enter()
+            self._collect(wait=self._lookout.is_last_chance)
+            self._lookout.look()
+            self._lookout.leave()
+            running = self._listing.running()
+        events = self._announcer.announce(self.defects[self._announced :], running)
+        if not self._keep:
+            self.defects, self._given_out = [], 0
+        self._announced = len(self.defects)
+        self._announced_mm = [lane.judged_mm for lane in self.lanes]
+        return events
+
+    def checkpoint(self) -> Checkpoint:
+        """What `resume` needs to go on. Store it with the events that have been given so far."""
+        return Checkpoint(
+            lanes=list(map(Lane.state, self.lanes, self._announced_mm)),
+            last_id=self._announcer.last_id,
+            open_rows=self._announcer.left_open | self._announcer.open_rows,
+        )
 
     def finish(self) -> list[RollDefect]:
         """Inspect the rows that are left, and give the rest of the list."""
-        if not self._stride:
-            causes = [lost.why for lost in self._lost_at_start[:1]]
-            raise UserError(" ".join(["The roll has no frame that could be read.", *causes]))
+        formats = Counter(lane.intake.format for lane in self.lanes if lane.intake.format)
+        if not formats:
+            causes = [lost.why for lane in self.lanes for lost in lane.intake.lost_at_start]
+            raise UserError(" ".join(["The roll has no frame that could be read.", *causes[:1]]))
         if self._finished:
             return []
-        self._inspect(self._batcher.flush())
-        if self.problem:  # if the last frame was not used, no other shows its overlap
-            self._pass_over(self.camera.overlap_px, self.problem)
-        self._submit(self._stitcher.cut())
-        self._list_defects(self._tracker.finish())
-        for gap in self._examiner.widths.hidden():
-            self._list_gaps(gap.box[1])
-            self._gaps.add(*gap)
-        self._list_gaps(math.inf)
-        self.defects += gaps_beyond(self.extent, self.seen, self.view_mm)
+        for lane in self.lanes:
+            if not lane.web:
+                lane.begin(formats.most_common(1)[0][0][0])
+            lane.finish()
+        for lane in self.lanes:
+            lane.leave_out(lane.length_mm, self.length_mm, ONE_CAMERA_ONLY)
         self._finished = True
+        self._collect()
+        self.defects += gaps_beyond(self.extent, self.seen, self.view_mm)
         return self._new_rows()
 
     def grade(self) -> Grade:
         """Finish the roll, and grade it."""
+        if not self._keep:
+            raise UserError("This inspector has not kept its rows. Grade those that it closed.")
         if not self._finished:
             self.finish()
         return grade(self.defects, *self.extent, self.rules)
 
-    def _take(self, rows: Pixels) -> None:
-        if self._format and (rows.shape[1], rows.dtype) != self._format:
-            why = (
-                f"The frame at {self.length_mm / 1000:.2f} m has {rows.shape[1]} {rows.dtype} "
-                f"pixels across, where the first had {self._format[0]} {self._format[1]}."
+    def _lane(self, camera: int) -> Lane:
+        if self._finished:
+            raise UserError("This roll is finished. Start another.")
+        if not 0 <= camera < len(self.lanes):
+            raise UserError(
+                f"There is no camera {camera}: they count from 0 to {len(self.lanes) - 1}."
             )
-            self.skip(why, reason=OTHER_SIZE)
-            return
-        if len(rows) <= self.camera.overlap_px:
-            raise UserError(f"--overlap-px must be less than a frame's {len(rows)} px of length.")
-        self._stride = len(rows) - self.camera.overlap_px
-        if not self._format:
-            self._format = rows.shape[1], rows.dtype
-            self._columns = self.camera.cloth_columns(rows.shape[1])
-            for lost in self._lost_at_start:
-                self.skip(*lost)
-        rows = images.with_channels(rows[:, self._columns], self._detector.bundle.task.channels)
-        self._inspect([Piece(rows)] if self.camera.overlap_px else self._batcher.add(rows))
+        return self.lanes[camera]
 
-    def _inspect(self, pieces: Iterable[Piece]) -> None:
-        for rows, borrowed in pieces:
-            examination = self._examiner.examine(rows)
-            problem, stride = examination.problem, len(rows) - borrowed - self.camera.overlap_px
-            if problem and problem != self.problem:
-                note(f"roll: uninspected from {self.length_mm / 1000:.2f} m: {problem}.")
-            if problem and examination.is_all_blind:
-                self._pass_over(stride, problem)
-            else:
-                self._stitch(rows, examination, top=self._next_frame_at - borrowed)
-                self._next_frame_at += stride
-                self.problem = problem
-
-    def _stitch(self, rows: Pixels, examination: Examination, top: int) -> None:
-        start = self._stitcher.end
-        new_rows = rows[start - top :]
-        if not self._seam_watch.runs_on(new_rows):
-            self._submit(self._stitcher.cut())
-        for gap in self._examiner.place(examination, top, start):
-            self._gaps.add(*gap)
-        self._submit(self._stitcher.add(new_rows))
-
-    def _pass_over(self, rows: int, reason: str) -> None:
-        self._next_frame_at += rows
-        self.problem = reason
-        start, stop = self._stitcher.end, self._next_frame_at
-        if stop > start:  # or else the neighbours' overlap covers it
-            self._submit(self._stitcher.cut(gap=stop - start))
-            across = self._columns.stop - self._columns.start
-            self._gaps.add(np.array([0, start, across, stop], float), reason)
-
-    def _submit(self, windows: Iterable[Window]) -> None:
-        for window in windows:
-            self._tracker.submit(window, self._examiner.of_window(window.span))
-            self._list_defects(self._tracker.collect())
-
-    def _list_defects(self, tracks: list[Track]) -> None:
-        for track in tracks:
-            label = self._detector.bundle.labels[track.label]
-            if label == UNKNOWN and track.score == CERTAIN:
-                label = UNKNOWN_HOLE
-            if track.score < self.thresholds.scored:
-                label = DOUBTFUL + label
-            defect = RollDefect(label, round(track.score, 4), *self._in_mm(track.box))
-            self.defects.append(defect)
-            if track.picture and len(self.pictures) < MOST_PICTURES:
-                self.pictures[defect] = track.picture
-
-    def _list_gaps(self, before_row: float) -> None:
-        for box, reason in self._gaps.close_before(before_row):
-            self.defects.append(gap_at(*self._in_mm(box), reason))
+    def _collect(self, wait: bool = False) -> None:
+        for row, picture in self._listing.collect(wait, is_last=self._finished):
+            self.defects.append(row)
+            if picture and len(self.pictures) < MOST_PICTURES:
+                self.pictures[row] = picture
 
     def _new_rows(self) -> list[RollDefect]:
         rows, self._given_out = self.defects[self._given_out :], len(self.defects)
         return rows
 
-    def _in_mm(self, box: Floats) -> tuple[float, float, float, float]:
-        """A box's x, y, width and length."""
-        scale = np.array([self.camera.mm_per_px, self.camera.along])
-        x, y = ((box[:2] + np.array([self._columns.start, 0])) * scale).round(2).tolist()
-        width, length = ((box[2:] - box[:2]) * scale).round(2).tolist()
-        return x, y, max(width, 0.01), length
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        if len(checkpoint.lanes) != len(self.lanes):
+            raise UserError(
+                f"This roll was begun with {len(checkpoint.lanes)} cameras, and can't go on with "
+                f"{len(self.lanes)}. Give the same ones, or start another roll."
+            )
+        self._announcer = Announcer(checkpoint.last_id, checkpoint.open_rows)
+        for index, state in enumerate(checkpoint.lanes):
+            if state:
+                self.lanes[index].resume(state)
+                self._announced_mm[index] = state.judged_mm

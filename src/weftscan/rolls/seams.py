@@ -43,13 +43,13 @@ class Seams:
 
     def __init__(self, scale: float) -> None:
         self._scale = scale  # the network's: how near counts as touching follows from it
-        self._open: list[Track] = []
+        self.open: list[Track] = []
         self._last_stop = 0
 
     def add(self, window: Span, pieces: list[Track], next_start: int | None) -> list[Track]:
         """Take a window's pieces, best first, and give the tracks that have ended."""
-        earlier = [(track, track.tail) for track in self._open]
-        tracks = list(self._open)
+        earlier = [(track, track.tail) for track in self.open]
+        tracks = list(self.open)
         for piece in pieces:
             same = dict.fromkeys(  # in order, and each once
                 track
@@ -67,13 +67,13 @@ class Seams:
             tracks = [track for track in tracks if track not in others]
             earlier = [(first if track in others else track, tail) for track, tail in earlier]
         limit = np.inf if next_start is None else next_start - EDGE / self._scale
-        self._open = [track for track in tracks if track.tail[3] > limit]
+        self.open = [track for track in tracks if track.tail[3] > limit]
         self._last_stop = window.stop
         return [track for track in tracks if track.tail[3] <= limit]
 
     def finish(self) -> list[Track]:
         """End the tracks that are still open, and give them."""
-        ended, self._open = self._open, []
+        ended, self.open = self.open, []
         return ended
 
     def _continues(self, piece: Track, label: int, tail: Floats, window: Span) -> bool:

@@ -18,10 +18,26 @@ class Window(NamedTuple):
 class Stitcher:
     """Gathers a roll's rows, as they come, into overlapping windows."""
 
-    def __init__(self, length: int, overlap: int) -> None:
+    def __init__(self, length: int, overlap: int, start: int = 0) -> None:
         self._length, self._overlap = length, overlap
         self._held: Pixels | None = None
-        self._start = self._own_start = self.end = 0
+        self._start = self._own_start = self.end = start
+
+    @property
+    def held_from(self) -> int:
+        """The first row of the window that is being filled."""
+        return self._start
+
+    @property
+    def owned_from(self) -> int:
+        """The first row that no earlier window reports on."""
+        return self._own_start
+
+    def peek(self, start: int, stop: int) -> Window:
+        """Some rows of the window that is being filled."""
+        assert self._held is not None
+        rows = self._held[start - self._start : stop - self._start]
+        return Window(rows, Span(start, stop, start, stop), None)
 
     def add(self, rows: Pixels) -> Iterator[Window]:
         """Take rows, and give the windows that they fill. They are copied: a camera reuses them."""

@@ -3,7 +3,11 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
+
+from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.imaging.depth import eight_bit
 from weftscan.inference.detector import Detector
@@ -28,41 +32,75 @@ class Tracker:
         thresholds: RollThresholds,
         photograph: Photographer | None,
     ) -> None:
+        self.early: list[Track] = []  # what early looks saw where no window has been yet
+        self.judged = 0  # the row before which every window has been collected
         self._detector, self._camera = detector, camera
         self._thresholds, self._photograph = thresholds, photograph
         self._seams = Seams(detector.bundle.preprocessing.scale)
         self._pool = ThreadPoolExecutor(detector.threads)
         self._pending: deque[tuple[Span, int | None, Future[list[Track]]]] = deque()
 
+    @property
+    def running(self) -> list[Track]:
+        """The defects that the next window may continue."""
+        return self._listed(self._seams.open)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def unsettled_from(self) -> float:
+        """The first row at which a defect is still open, or a window is still being inspected."""
+        tops = [track.box[1] for track in self._seams.open]
+        return float(min([*tops, self._pending[0][0].start if self._pending else np.inf]))
+
     def submit(self, window: Window, examination: Examination) -> None:
         pieces = self._pool.submit(self._find_pieces, window, examination)
         self._pending.append((window.span, window.next_start, pieces))
 
-    def collect(self) -> list[Track]:
-        """The defects that have ended. It waits only if more windows are due than threads."""
-        return self._collect(self._detector.threads)
+    def look_early(self, window: Window, examination: Examination, length: int) -> None:
+        """Inspect rows whose window is not full yet. That changes nothing in the final list.
+
+        They are padded to `length`, as the runtime compiles its graph anew for each size.
+        """
+        self.early += self._listed(self._find_pieces(window, examination, length))
+
+    def collect(self, wait: bool = False) -> list[Track]:
+        """The defects that have ended. It waits if asked, or if more windows are due than threads."""
+        most_pending, ended = 0 if wait else self._detector.threads, []
+        while self._pending and (len(self._pending) > most_pending or self._pending[0][2].done()):
+            span, next_start, pieces = self._pending.popleft()
+            ended += self._seams.add(span, pieces.result(), next_start)
+            self.judged = span.own_stop
+            self.early = [
+                track
+                for track in self.early
+                if track.box[1] >= span.own_stop or track.box[3] > span.stop
+            ]
+        return self._listed(ended)
 
     def finish(self) -> list[Track]:
         """Wait for every window, and give the defects that are left."""
         with self._pool:
-            ended = self._collect(0)
+            ended = self.collect(wait=True)
+        self.early = []
         return ended + self._listed(self._seams.finish())
-
-    def _collect(self, most_pending: int) -> list[Track]:
-        ended = []
-        while self._pending and (len(self._pending) > most_pending or self._pending[0][2].done()):
-            span, next_start, pieces = self._pending.popleft()
-            ended += self._seams.add(span, pieces.result(), next_start)
-        return self._listed(ended)
 
     def _listed(self, tracks: list[Track]) -> list[Track]:
         return [track for track in tracks if track.score >= self._thresholds.listed]
 
-    def _find_pieces(self, window: Window, examination: Examination) -> list[Track]:
+    def _find_pieces(
+        self, window: Window, examination: Examination, length: int = 0
+    ) -> list[Track]:
         span, bundle, listed = window.span, self._detector.bundle, self._thresholds.listed
         pixels = eight_bit(self._camera.to_frame(window.rows), bundle.task.levels)
-        raw = self._detector.inspect(pixels, self._thresholds.scored, examination=examination)
+        padded, examination = _mirrored(pixels, examination, length - len(window.rows))
+        raw = self._detector.inspect(padded, self._thresholds.scored, examination=examination)
         found = raw.candidates.above(least_piece_score(listed))
+        if padded is not pixels:
+            found = found.with_boxes(box_ops.clip(found.boxes, *pixels.shape[1::-1]))
+            found = found[box_ops.areas(found.boxes) > 0]
         boxes = self._camera.boxes_to_roll(found.boxes, len(window.rows))
         boxes[:, [1, 3]] += span.start
         slack, pieces = EDGE / bundle.preprocessing.scale, []
@@ -73,3 +111,14 @@ class Tracker:
             is_whole = span.start + slack < box[1] and box[3] < span.stop - slack
             pieces.append(Track(box, score, label, picture, box, is_whole))
         return pieces
+
+
+def _mirrored(pixels: Pixels, examination: Examination, more: int) -> tuple[Pixels, Examination]:
+    """A frame made longer by its mirror image."""
+    if more <= 0:
+        return pixels, examination
+    edges, extra = examination.edges, [(0, 0)] * pixels.ndim
+    extra[edges.sideways] = (0, more)
+    low, high = (np.pad(side, (0, more), "symmetric") for side in (edges.low, edges.high))
+    longer = replace(examination, edges=replace(edges, low=low, high=high))
+    return np.pad(pixels, extra, "symmetric"), longer
