@@ -56,12 +56,18 @@ def stack(tmp_path_factory):
         yield started
 
 
-@pytest.fixture
-def open_page():
-    """Opens a file in headless Chromium, and fails if the page asks for anything outside it."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.environ.get("CI"):
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's path. Without one, its tests are skipped, but not in CI."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path and not os.environ.get("CI"):
         pytest.skip("needs Chromium on PATH")
+    return path
+
+
+@pytest.fixture
+def open_page(chromium):
+    """Opens a file in headless Chromium, and fails if the page asks for anything outside it."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         asked = []
