@@ -37,7 +37,8 @@ def group(findings: Sequence[Finding], views: Sequence[View]) -> list[list[Findi
         if len(views) == 1 and not finding.is_early:
             continue
         is_near = (box_ops.overlaps(boxes[index, None], boxes)[0] > -2 * NEAR_MM).all(1)
-        for other in np.flatnonzero(is_near & (finding.is_early | (cameras != finding.camera))):
+        may_join = is_near & (finding.is_early | (cameras != finding.camera))
+        for other in np.flatnonzero(may_join).tolist():
             if groups[index] is not groups[other] and _are_one(finding, findings[other], views):
                 joined = sorted(groups[index] + groups[other])
                 for member in joined:

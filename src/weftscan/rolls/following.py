@@ -41,7 +41,8 @@ class ByMotion:
         self._latest: Trace | None = None
         self._across: Trace | None = None
         self._pace = 0.0  # rows a frame
-        self._copies = self._stood = self._length = 0
+        self._copies = self._length = 0
+        self._stood = self._lost = 0  # rows of frames since the last, while none have overlapped
         self._had_copies = False  # in this standstill
         self._unseen: float | None = None  # the estimated rows since a frame was last placed
         self._skipped = 0  # and how many of them are a gap already
@@ -61,6 +62,8 @@ class ByMotion:
         trace, before, self._length = Trace(rows), self._latest, len(rows)
         is_copy = before is not None and np.array_equal(trace.band, before.band)
         position, copies = self._locate(trace), self._copies
+        if position is not None:
+            self._lost = 0
         self._latest, self._copies = trace, copies + 1 if is_copy else 0
         if self._odometer is None and (position is None or abs(position) < MOVED):
             steps = self._not_overlapping(rows, trace, stands=position is not None)
@@ -80,11 +83,12 @@ class ByMotion:
             self._reason = reason
             yield from self._go_unseen(rows / self._length)
         else:
-            self._known = []
-            yield from self._in_turn.lose(rows, reason)
+            self._lost, self._reason = self._lost + rows, reason
 
     def finish(self) -> Iterator[Step]:
         yield from (self._odometer or self._in_turn).finish()
+        if self._lost:
+            yield Skipped(self._lost, self._reason)
         if self._copies >= COPIES_AT_THE_END and self._unseen is None:
             self._unseen, self._reason = self._copies * self._pace, REPEATED
         if self._unseen is not None:
@@ -144,11 +148,14 @@ class ByMotion:
             yield Standing(rows)
             return
         self._refuse_motion_across(rows)
+        if self._lost:
+            yield from self._in_turn.lose(self._lost, self._reason)
         if self._had_copies:
             yield from self._in_turn.lose(self._stood, REPEATED)
         stood = 0 if self._had_copies else self._stood
-        self.frames_apart += bool(self._known)
-        self._known, self._stood, self._had_copies = [_Seen(trace, 0)], 0, False
+        self.frames_apart += bool(self._known and not self._lost)
+        self._known, self._had_copies = [_Seen(trace, 0)], False
+        self._stood = self._lost = 0
         for step in self._in_turn.add(rows):
             yield step._replace(stood=stood) if isinstance(step, Piece) else step
 

@@ -18,6 +18,7 @@ from weftscan.rolls.gaps import MISSING, Lost
 from weftscan.rolls.numbering import put_in_order
 
 REMEDY = "Give a folder of frames, a video, or one long image."
+DECODERS = max(1, usable_cores() // 2)  # threads
 
 
 class Frame(NamedTuple):
@@ -56,13 +57,15 @@ class FrameFiles:
     def __iter__(self) -> Iterator[Frame | Lost]:
         if is_video(self.paths[0]):
             return self._video_frames(self.paths[0])
-        return ordered_map(decode, self._pages(), max(1, usable_cores() // 2))
+        return ordered_map(decode, self._pages(), DECODERS)
 
     def _pages(self) -> Iterator[Page | Lost]:
         reader = PageReader()
         for path, missing in zip(self.paths, self._missing, strict=True):
             self.done += 1
-            yield from reader.read(path, missing)
+            if missing:
+                yield missing_before(path, missing, reader.pages_each)
+            yield from reader.read(path)
 
     def _video_frames(self, path: Path) -> Iterator[Frame | Lost]:
         with open_video(path) as video:
@@ -77,23 +80,24 @@ class PageReader:
     """Reads files into their pages. A lost file is taken to have as many as the one before."""
 
     def __init__(self) -> None:
-        self._pages_each = 1
+        self.pages_each = 1
 
-    def read(self, path: Path, missing_before: int) -> Iterator[Page | Lost]:
-        if missing_before:
-            why = f"{missing_before} missing before {path}, by its number."
-            yield Lost(why, missing_before * self._pages_each, MISSING)
+    def read(self, path: Path) -> Iterator[Page | Lost]:
         try:
             content = images.read_file(path)
         except images.UnreadableImage as error:
-            yield Lost(f"{path} {error}.", self._pages_each)
+            yield Lost(f"{path} {error}.", self.pages_each)
             return
         numbers, is_whole = tiff.list_pages(io.BytesIO(content))
         yield from (Page(path, content, number) for number in numbers)
         if is_whole:
-            self._pages_each = len(numbers)
+            self.pages_each = len(numbers)
         else:
-            yield Lost(f"{path} {images.CUT_SHORT}.", max(self._pages_each - len(numbers), 1))
+            yield Lost(f"{path} {images.CUT_SHORT}.", max(self.pages_each - len(numbers), 1))
+
+
+def missing_before(path: Path, files: int, pages_each: int) -> Lost:
+    return Lost(f"{files} missing before {path}, by its number.", files * pages_each, MISSING)
 
 
 def decode(page: Page | Lost) -> Frame | Lost:
@@ -113,7 +117,7 @@ def open_video(path: Path) -> Video:
         raise UserError(f"{path} {error}. {REMEDY}") from error
 
 
-def video_frames(video: Video, path: Path) -> Iterator[Frame | Lost]:
+def video_frames(video: Video, path: Path | str) -> Iterator[Frame | Lost]:
     """A video file's frames, with each run of damaged ones as one loss."""
     for is_lost, run in groupby(video.frames(), lambda pixels: pixels is None):
         if is_lost:

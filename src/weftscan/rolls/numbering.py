@@ -48,13 +48,18 @@ def put_in_order(names: list[Path], folder: Path, check_numbers: bool) -> FrameO
     return best if check_numbers else FrameOrder(best.names, None)
 
 
+def shape_of(name: Path) -> str:
+    """What the names of one series of frames have in common."""
+    return NUMBER.sub("#", _stem(name))
+
+
 def _stem(name: Path) -> str:
     return name.with_suffix("").as_posix().lower()
 
 
 def _numbers_in(names: list[Path], folder: Path) -> list[list[str]] | None:
     """Each name's runs of digits, or None if no two names are alike."""
-    shapes = [NUMBER.sub("#", _stem(name)) for name in names]
+    shapes = list(map(shape_of, names))
     usual, count = Counter(shapes).most_common(1)[0]
     if count == 1:
         return None

@@ -118,8 +118,10 @@ class ByEncoder:
         for step in steps:
             if isinstance(step, Piece) and len(step.rows) < FEWEST_ROWS:
                 for joined in self._short_frames.add(step.rows[step.borrowed :]):
-                    is_frozen = isinstance(joined, Standing)  # as the encoder has moved
-                    yield Piece(joined.rows, doubt=REPEATED) if is_frozen else joined
+                    if isinstance(joined, Standing):  # though the encoder has moved
+                        yield Piece(joined.rows, doubt=REPEATED)
+                    else:
+                        yield joined._replace(stood=0) if isinstance(joined, Piece) else joined
                 continue
             if isinstance(step, Piece | Skipped):
                 yield from self._short_frames.finish()

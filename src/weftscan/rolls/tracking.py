@@ -67,7 +67,7 @@ class Tracker:
         self.early += self._listed(self._find_pieces(window, examination, length))
 
     def collect(self, wait: bool = False) -> list[Track]:
-        """The defects that have ended. It waits if asked, or if more windows are due than threads."""
+        """The defects that have ended. Unasked, it waits only if windows outnumber threads."""
         most_pending, ended = 0 if wait else self._detector.threads, []
         while self._pending and (len(self._pending) > most_pending or self._pending[0][2].done()):
             span, next_start, pieces = self._pending.popleft()
