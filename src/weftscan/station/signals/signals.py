@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from weftscan.rolls.events import Event
@@ -30,6 +30,7 @@ class Signals:
         self._lock = threading.Lock()
         self._mqtt = MqttLink(settings.mqtt) if settings.mqtt.host else None
         self._plc = ModbusLink(settings.modbus, bool(stop)) if settings.modbus.host else None
+        self._links = [link for link in (self._mqtt, self._plc) if link]
         self._set_stop(stop)
 
     def start_roll(self, name: str, length_m: float = 0) -> None:
@@ -81,14 +82,14 @@ class Signals:
                 self._set_stop(None)
 
     def health(self) -> list[LinkHealth]:
-        return [link.health for link in (self._mqtt, self._plc) if link]
+        return [link.health for link in self._links]
 
     def metrics(self) -> tuple[bytes, str]:
         """The text for `/metrics`, and its content type."""
         return self._metrics.render(bool(self.stop), self.health())
 
     def close(self) -> None:
-        for link in filter(None, (self._mqtt, self._plc)):
+        for link in self._links:
             link.close()
 
     def _hold(self, stop: Stop | None) -> None:
@@ -104,10 +105,10 @@ class Signals:
             content = {"stop": bool(stop), **(stop._asdict() if stop else {})}
             self._mqtt.set_state("stop", self._stamped(content))
 
-    def _send(self, name: str, content: dict[str, object], keep: bool) -> None:
+    def _send(self, name: str, content: Mapping[str, object], keep: bool) -> None:
         if self._mqtt:
             self._mqtt.send(name, self._stamped(content), keep)
 
-    def _stamped(self, content: dict[str, object]) -> dict[str, object]:
+    def _stamped(self, content: Mapping[str, object]) -> dict[str, object]:
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         return {"time": now, "roll": self._roll, **content}
