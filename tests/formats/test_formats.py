@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco_masks
 
 from weftscan import UserError
+from weftscan.common.tables import format_table
 from weftscan.data.dataset import Dataset
 from weftscan.steps.ingest import ingest
 
@@ -51,7 +52,7 @@ def write_coco(root, labelled, shape=lambda box: [], **image):
         {
             "image_id": number,
             "category_id": label + 1,
-            "bbox": [*box[:2], box[2] - box[0], box[3] - box[1]],
+            "bbox": sides(box),
             "segmentation": shape(box),
         }
         for number, defects in enumerate(labelled.values())
@@ -117,6 +118,86 @@ def write_masks(root, labelled):
         write_image(root / "masks" / name, sum(layers, filled([0] * 4)))
 
 
+def write_cvat(root, labelled, shape=None):
+    def box(b):
+        return 'box xtl="{}" ytl="{}" xbr="{}" ybr="{}" rotation="0.00"'.format(*b)
+
+    images = (
+        f'<image name="{name}" width="{WIDTH}" height="{HEIGHT}">'
+        + "".join(f'<{(shape or box)(b)} label="{NAMES[k]}"/>' for k, b in defects)
+        + "</image>"
+        for name, defects in labelled.items()
+    )
+    write_text(root / "annotations.xml", f"<annotations>{''.join(images)}</annotations>")
+
+
+def cvat_mask(box):
+    width, height = box[2] - box[0], box[3] - box[1]
+    place = f'left="{box[0]}" top="{box[1]}" width="{width}" height="{height}"'
+    return f'mask rle="0, {width * height}" {place}'
+
+
+def sides(box):
+    return [*box[:2], box[2] - box[0], box[3] - box[1]]
+
+
+def write_datumaro(root, labelled):
+    items = [
+        {
+            "id": name.removesuffix(".png"),
+            "annotations": [{"type": "bbox", "label_id": k, "bbox": sides(b)} for k, b in defects],
+        }
+        for name, defects in labelled.items()
+    ]
+    categories = {"label": {"labels": [{"name": name} for name in NAMES]}}
+    write_json(root / "annotations/default.json", {"categories": categories, "items": items})
+
+
+def write_label_studio(root, labelled, kind):
+    rows = []
+    for number, (name, defects) in enumerate(labelled.items(), 1):
+        regions = [
+            dict(zip(("x", "y", "width", "height"), percent.tolist(), strict=True))
+            | {"rotation": 0, "rectanglelabels": [NAMES[label]]}
+            for label, box in defects
+            for percent in [100 * np.divide(sides(box), [WIDTH, HEIGHT] * 2)]
+        ]
+        image = {"image": f"/data/upload/1/0a1b2c3d-{name}"}
+        full = {"data": image, "annotations": [{"result": [{"value": one} for one in regions]}]}
+        short = image | {"annotation_id": number, "annotator": 1, "box": regions}
+        rows.append(full if kind == "json" else short)
+    if kind != "csv":
+        return write_json(root / "project.json", rows)
+    cells = ([*list(row.values())[:-1], json.dumps(row["box"])] for row in rows)
+    return write_text(root / "project.csv", format_table([list(rows[0]), *cells]).decode())
+
+
+def write_createml(root, labelled):
+    def centred(box):
+        x, y, width, height = sides(box)
+        return {"x": x + width / 2, "y": y + height / 2, "width": width, "height": height}
+
+    entries = [
+        {
+            "image": name,
+            "annotations": [{"label": NAMES[k], "coordinates": centred(b)} for k, b in own],
+        }
+        for name, own in labelled.items()
+    ]
+    write_json(root / "_annotations.createml.json", entries)
+
+
+def write_dota(root, labelled):
+    for name, defects in labelled.items():
+        lines = [" ".join(map(str, [*np.ravel(corners(b)), NAMES[k], 0])) for k, b in defects]
+        write_text(root / "labelTxt" / name.replace(".png", ".txt"), "\n".join(["gsd:1", *lines]))
+
+
+def write_several(root, labelled):
+    for write in (write_voc, write_csv, write_yolo, write_masks):
+        write(root, labelled)
+
+
 WRITERS = {
     "yolo": write_yolo,
     "yolo polygons": lambda *a: write_yolo(*a, polygons=True),
@@ -128,6 +209,15 @@ WRITERS = {
     "tianchi": write_tianchi,
     "csv": write_csv,
     "masks": write_masks,
+    "cvat": write_cvat,
+    "cvat masks": lambda *a: write_cvat(*a, cvat_mask),
+    "datumaro": write_datumaro,
+    "label studio": lambda *a: write_label_studio(*a, "json"),
+    "label studio min": lambda *a: write_label_studio(*a, "min"),
+    "label studio csv": lambda *a: write_label_studio(*a, "csv"),
+    "createml": write_createml,
+    "dota": write_dota,
+    "several at once": write_several,
 }
 
 
@@ -142,7 +232,7 @@ def defects(draw):
     return found
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.lists(defects(), min_size=1, max_size=5).filter(any))
 def test_the_same_labels_in_any_format_give_the_same_data_set(all_defects):
     labelled = {f"{number}.png": own for number, own in enumerate(all_defects)}

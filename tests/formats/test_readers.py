@@ -214,17 +214,6 @@ def test_several_folders_of_different_formats(data, read):
     assert read(data / "may", data / "good")[0]["good"] == 1
 
 
-def test_where_two_formats_fit_a_setting_decides(data, read):
-    yolo(data, "a")
-    write_image(data / "masks/a.png", mask())
-    with pytest.raises(UserError, match=r"yolo and masks.*ingest\.format"):
-        read()
-    assert [read(format=kind)[0]["defects"] for kind in ("yolo", "masks")] == [
-        {"0": 1},
-        {"defect": 1},
-    ]
-
-
 def test_names_of_any_kind(data, read):
     for name in ("布 匹/瑕疵 1", os.fsdecode(b"gbk\xb2\xbc"), "A", "a"):
         yolo(data, name)

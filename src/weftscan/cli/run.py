@@ -12,10 +12,9 @@ from weftscan.common.console import note
 from weftscan.workspace.layout import Workspace
 
 DATA_HELP = (
-    "Folders of images. A folder `good` is enough; `defective`, a folder for each class, boxes and "
-    "masks all add to it. They take the place of the workspace's earlier data, but a station's "
-    "data folder or download is added to it. Left out: the workspace's data, or else generated "
-    "cloth."
+    "Folders of images, or zip files of them. A folder `good` is enough; `defective`, a folder for "
+    "each class, boxes and masks all add to it. They take the place of the workspace's earlier "
+    "data. Left out: the workspace's data, or else generated cloth."
 )
 
 
@@ -35,12 +34,14 @@ def run(
     Flags are saved in params.yaml.
     If the images are unsorted but mostly good, say so with --set ingest.unlabelled=good.
     """
+    from weftscan.formats.archives import unzipping
     from weftscan.workspace.edits import changes_from_flags
     from weftscan.workspace.pipeline import StageFailed, run_pipeline
 
     try:
         edits = changes_from_flags(changes or [], methods, preset, minutes)
-        run_pipeline(Workspace(workspace), data or [], edits)
+        with unzipping():
+            run_pipeline(Workspace(workspace), data or [], edits)
     except StageFailed as failure:
         if failure.is_mistake:
             raise typer.Exit(2) from None

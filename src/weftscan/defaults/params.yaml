@@ -9,7 +9,7 @@ sample:
   images: 240  # generated cloth, for trying weftscan without data
 
 ingest:  # docs/data.md explains each
-  format: auto  # or, where two fit: yolo, coco, voc, labelme, tianchi, zju, mvtec, masks, csv
+  format: auto  # or, where two disagree, one of those in docs/labels.md, such as coco
   unlabelled: skip  # good says that images with no label or telling folder are mostly good cloth
   drop_good: false
   rename: {}  # such as {oil spot: stain, water spot: stain}, which merges the two

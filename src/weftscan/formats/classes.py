@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from weftscan.common.errors import UserError
 from weftscan.common.names import fold, natural, tidy
+from weftscan.formats.names import is_reserved_name
 from weftscan.formats.settings import IngestSettings
 
 MOST_CLASSES = 254  # a mask holds a class in a byte, and so it does good cloth and `unknown`
@@ -35,6 +36,10 @@ class Classes:
             raise UserError(f"There are over {MOST_CLASSES} classes. Merge some: ingest.rename.")
         return number
 
+    def meet(self, tags: Iterable[str]) -> None:
+        """Note names that are perhaps no classes, but that the settings may rename or ignore."""
+        self._given.update(tags)
+
     def finish(self) -> tuple[list[str], list[int]]:
         """The names, each in its commonest spelling, and each number's place among them."""
         self._check_settings([*self._settings.rename, *self._settings.ignore])
@@ -46,7 +51,7 @@ class Classes:
     def _check_settings(self, named: Iterable[str]) -> None:
         known = set(map(fold, [*self._given, *self._settings.rename.values()]))
         for name in named:
-            if fold(name) not in known:
+            if fold(name) not in known and not is_reserved_name(name):
                 raise UserError(
                     f"ingest.rename or ingest.ignore names `{name}`, which no label has. "
                     f"They have: {', '.join(sorted(self._given))}."

@@ -1,5 +1,6 @@
 """COCO: JSON files of `images`, `annotations` and `categories`, with boxes, polygons or runs."""
 
+import re
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,15 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from weftscan.formats.folder import Folder, parse
-from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats.labels import BadLabel, Labels, Size, Tag
 from weftscan.formats.listing import Listing
-from weftscan.formats.names import split_named, split_of
+from weftscan.formats.names import IGNORED, split_in_name
 from weftscan.formats.predicted import LabelFiles, PredictedDefect, PredictedImage, as_json
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging.arrays import Flags
 
 FILE = Path("coco.json")  # that predictions are written to
+INVENTORY = re.compile("image_info|captions")
 
 
 class _Lenient(BaseModel):
@@ -47,15 +49,27 @@ class Runs(BaseModel):
     counts: str | list[int]
 
 
+class Attributes(BaseModel):
+    """Those of CVAT's attributes that bear on a shape."""
+
+    rotation: FiniteFloat = 0  # degrees clockwise, about the centre
+    outside: bool = False  # a track has left the picture
+
+
 class Annotation(_Lenient):
     category_id: str
     bbox: list[FiniteFloat] | None = None
     segmentation: Runs | list[list[FiniteFloat]] | list[FiniteFloat] | None = None
+    attributes: Attributes | list[Any] | None = None  # other tools have lists there
+    ignore: bool = False
 
 
 def read(folder: Folder, _: IngestSettings) -> Listing:
-    listing = Listing()
+    listing = Listing(used=set(folder.holding(".json", "images", "categories")))
     for file in folder.holding(".json", "images", "annotations"):
+        listing.used.add(file)
+        if INVENTORY.match(file.stem):  # having no annotation there says nothing of an image
+            continue
         document = parse(Document, folder.json(file), file)
         names = {category.id: category.name for category in document.categories}
         if len({image.id for image in document.images}) < len(document.images):
@@ -68,8 +82,7 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
         for image in document.images:
             labels = partial(_labels, file, image, names, by_image.pop(image.id, []))
             found = folder.pictures.named(image.file_name, file)
-            split = split_named(file.stem) or split_of(file)
-            listing.attach(file, image.file_name, found, labels, split)
+            listing.attach(file, image.file_name, found, labels, split_in_name(file))
         for unknown, entries in by_image.items():  # its image would pass for good cloth
             number = entries[0][0]
             raise BadLabel(file, f"annotation {number} is of image {unknown}, which is not listed")
@@ -112,10 +125,8 @@ def _labels(
     for number, entry in entries:
         where = f"annotation {number}, of {image.file_name}"
         annotation = parse(Annotation, entry, file, where)
-        try:
+        with labels.reading(where):
             _add(labels, where, names, annotation)
-        except ValueError as error:
-            labels.report(where, str(error))
     return labels
 
 
@@ -123,8 +134,12 @@ def _add(labels: Labels, where: str, names: dict[str, str], annotation: Annotati
     name, shape = names.get(annotation.category_id), annotation.segmentation
     if name is None:
         raise ValueError(f"category {annotation.category_id} is not listed")
+    name = IGNORED if annotation.ignore else name
+    extra = annotation.attributes if isinstance(annotation.attributes, Attributes) else Attributes()
+    if extra.outside:
+        return
     if isinstance(shape, Runs):
-        labels.add_pixels(where, name, _expand(shape, labels.size))
+        labels.add_pixels(where, name, expand(shape, labels.size))
         return
     parts: list[Any] = [shape] if shape and isinstance(shape[0], float) else shape or []
     if any(len(part) % 2 for part in parts):
@@ -133,12 +148,14 @@ def _add(labels: Labels, where: str, names: dict[str, str], annotation: Annotati
         labels.add_outlines(where, name, outlines)
     elif annotation.bbox and len(annotation.bbox) == 4:
         x, y, width, height = annotation.bbox
-        labels.add_box(where, name, (x, y, x + width, y + height))
+        labels.add_box(where, name, (x, y, x + width, y + height), degrees=extra.rotation)
+    elif not annotation.model_fields_set & {"bbox", "segmentation"}:
+        labels.tags.append(Tag(name, is_class=True))
     else:
         raise ValueError("`bbox` must be x, y, width and height")
 
 
-def _expand(runs: Runs, size: Size) -> Flags:
+def expand(runs: Runs, size: Size) -> Flags:
     """The mask that run lengths describe. They go down the columns, starting with good cloth."""
     counts = _decompress(runs.counts) if isinstance(runs.counts, str) else runs.counts
     fits = runs.size == (size.height, size.width) and sum(counts) == size.width * size.height

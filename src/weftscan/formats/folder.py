@@ -1,11 +1,9 @@
 """A user's folder. Labels name files only through its listing, so none can reach outside it."""
 
 import json
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError
 
@@ -16,53 +14,18 @@ from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
 from weftscan.formats.corrections import GATHERED
 from weftscan.formats.labels import BadLabel
-from weftscan.formats.names import (
-    MASK_WORDS,
-    SPLIT_NAMES,
-    folder_words,
-    in_good_folder,
-    is_kind_name,
-    place,
-    split_named,
-)
-from weftscan.imaging.images import IMAGE_SUFFIXES, UNSUPPORTED_SUFFIXES, is_image
+from weftscan.formats.names import SPLIT_NAMES, is_kind_name
+from weftscan.formats.pictures import Pictures
+from weftscan.imaging.images import IMAGE_SUFFIXES, UNSUPPORTED_SUFFIXES
 
-MOST_MEGABYTES = {".json": 512, ".csv": 512, ".yaml": 1, ".yml": 1}
+MOST_MEGABYTES = {".json": 512, ".csv": 512, ".xml": 256, ".yaml": 1, ".yml": 1}
 OTHER_MEGABYTES = 32
+START = 1 << 16  # characters
+NOT_UTF8 = (
+    "is not UTF-8 text. Save it as UTF-8, or convert it from its own encoding, as in "
+    "`iconv -f GBK -t UTF-8 OLD > NEW`"
+)
 Model = TypeVar("Model", bound=BaseModel)
-
-
-class Pictures:
-    """Images by name, for finding the one that a label means."""
-
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self._by_stem: dict[str, list[Path]] = defaultdict(list)
-        self._by_place: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-        for path in paths:
-            self._by_stem[_key(path.stem)].append(path)
-        for stem, namesakes in self._by_stem.items():  # a thousand rolls may each have a 1.jpg
-            for path in namesakes if len(namesakes) > 1 else ():
-                self._by_place[(*place(path), stem)].append(path)
-
-    def beside(self, label: Path, stem: str | None = None) -> list[Path]:
-        """The images with the label file's stem that lie nearest to it."""
-        stem = label.stem if stem is None else stem
-        found = self._by_place.get((*place(label), _key(stem))) or self._by_stem.get(_key(stem), [])
-        return _best(found, lambda image: (*_kinship(image, label), image.stem == stem))
-
-    def named(self, name: str, label: Path) -> list[Path]:
-        """The images that a path in a label file fits best. It may come from another machine."""
-        given = PureWindowsPath(name)
-        stem = _key(given.stem if is_image(Path(given.name)) else given.name)
-        within = place(Path(*label.parts[:-1], *given.parts))
-        found = self._by_place.get((*within, stem)) or self._by_stem.get(stem, [])
-
-        def fit(image: Path) -> tuple[int, ...]:
-            ends = zip(reversed(image.parts), reversed(given.parts), strict=False)
-            same = [_key(ours) == _key(theirs) for ours, theirs in ends]
-            return (*same, False).index(False), *_kinship(image, label), image.name == given.name
-
-        return _best(found, fit)
 
 
 class Folder:
@@ -79,22 +42,41 @@ class Folder:
     def pictures(self) -> Pictures:
         return Pictures(self.images)
 
+    def set_aside(self, files: set[Path]) -> None:
+        """Hide these files from the readers. It must be done before any of them looks."""
+        self.files = [path for path in self.files if path not in files]
+        self.images = [path for path in self.images if path not in files]
+
     def ending(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
 
     def holding(self, suffix: str, *keys: str) -> list[Path]:
-        """The JSON or XML files that have all these keys at their top."""
+        """The JSON or XML files that have all these keys at their top.
+
+        `<tag>` asks for XML with that root, and `[]` for a JSON list, by its first entry's keys.
+        """
         wanted = {suffix, *keys}
         return [path for path, present in self._keys.items() if wanted <= present]
 
     def checked(self, file: Path) -> Path:
         return _checked(self.root / file, file)
 
-    def lines(self, file: Path) -> list[str]:
+    def text(self, file: Path) -> str:
         try:
-            return self.checked(file).read_text("utf-8-sig").splitlines()
+            return self.checked(file).read_text("utf-8-sig")
         except UnicodeError as error:
-            raise BadLabel(file, "is not UTF-8 text") from error
+            raise BadLabel(file, NOT_UTF8) from error
+
+    def lines(self, file: Path) -> list[str]:
+        return self.text(file).splitlines()
+
+    def start(self, file: Path) -> str:
+        """The start of a file of any kind or encoding, to tell what it holds."""
+        try:
+            with (self.root / file).open(encoding="utf-8-sig", errors="replace") as opened:
+                return opened.read(START)
+        except OSError as error:
+            raise BadLabel(file, f"can't be read: {error.strerror}") from error
 
     def json(self, file: Path) -> Any:
         return read_json(self.root / file, file)
@@ -105,6 +87,7 @@ class Folder:
         except DefusedXmlException as error:
             raise BadLabel(file, "declares XML entities, which are never expanded") from error
         except (ParseError, ValueError, LookupError) as error:
+            self.text(file)  # names the encoding, if that is the cause
             raise BadLabel(file, f"is not valid XML in UTF-8: {error}") from error
         return root
 
@@ -131,7 +114,7 @@ class Folder:
             return [f"<{root.tag}>", *(child.tag for child in root)]
         content = self.json(path)
         top = content[0] if isinstance(content, list) and content else content
-        return list(top) if isinstance(top, dict) else []
+        return [*top, "{}" if top is content else "[]"] if isinstance(top, dict) else []
 
 
 def read_json(path: Path, name: Path) -> Any:
@@ -139,8 +122,10 @@ def read_json(path: Path, name: Path) -> Any:
         return json.loads(_checked(path, name).read_bytes())
     except RecursionError:
         raise BadLabel(name, "is nested too deeply") from None
+    except UnicodeError as error:
+        raise BadLabel(name, NOT_UTF8) from error
     except ValueError as error:
-        raise BadLabel(name, f"is not valid JSON in UTF-8: {error}") from error
+        raise BadLabel(name, f"is not valid JSON: {error}") from error
 
 
 def parse(kind: type[Model], content: Any, file: Path, where: str = "") -> Model:
@@ -169,8 +154,8 @@ def nearest(label: Path, lists: Iterable[Path], holders: set[Path]) -> Path | No
         return Path()
 
     def closeness(path: Path) -> tuple[int, ...]:
-        is_yaml = path.suffix.lower() in (".yaml", ".yml")
-        return len(scope(path).parts), is_yaml, path.parent in label.parents, -len(path.parts)
+        gives_ids = path.suffix.lower() in (".yaml", ".yml", ".json")
+        return len(scope(path).parts), gives_ids, path.parent in label.parents, -len(path.parts)
 
     return max((p for p in lists if scope(p) in label.parents), key=closeness, default=None)
 
@@ -183,24 +168,3 @@ def _checked(path: Path, name: Path) -> Path:
     except OSError as error:
         raise BadLabel(name, f"can't be read: {error.strerror}") from error
     return path
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _kinship(image: Path, label: Path) -> tuple[int, ...]:
-    """A sort key for how likely it is that a label file means this image among its namesakes."""
-    ours, theirs = set(image.parts[:-1]), {*label.parts[:-1], label.stem}
-    same_split = bool({*map(split_named, ours)} & {*map(split_named, theirs)} - {None})
-    is_cloth = not folder_words(image) & MASK_WORDS
-    beside = image.parent == label.parent
-    return beside, is_cloth, len(ours & theirs), same_split, not in_good_folder(image)
-
-
-def _best(found: list[Path], fit: Callable[[Path], tuple[int, ...]]) -> list[Path]:
-    if len(found) < 2:
-        return found
-    fits = list(map(fit, found))
-    best = max(fits)
-    return [image for image, own in zip(found, fits, strict=True) if own == best]

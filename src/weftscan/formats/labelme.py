@@ -3,7 +3,6 @@
 import base64
 from collections import defaultdict
 from functools import partial
-from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -11,18 +10,17 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from weftscan.formats.folder import Folder, parse
-from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats.labels import BadLabel, Labels, Size, Tag
 from weftscan.formats.listing import Entry, Listing
-from weftscan.formats.names import place, split_of
+from weftscan.formats.names import is_good_name, place, split_of
 from weftscan.formats.predicted import LabelFiles, PredictedDefect, PredictedImage, as_json
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Flags, Floats
 from weftscan.imaging.headers import open_header
 
-PEN_RADIUS = 5.0  # Labelme's own masks give lines and points this
-ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+TURNED_BOXES = ("oriented_rectangle", "rotation")  # the second is X-AnyLabeling's
+WHOLE = ("mask", "rectangle", *TURNED_BOXES)  # each is a defect, even in a group
 
 
 class Shape(BaseModel):
@@ -37,6 +35,7 @@ class Shape(BaseModel):
 
 class Document(BaseModel):
     shapes: list[Shape]
+    flags: dict[str, bool] | None = None
     imageWidth: float | None = None
     imageHeight: float | None = None
 
@@ -53,6 +52,7 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
             if content.get("imageData") and (not found or place(found[0]) != place(file)):
                 image = file.with_name(file.stem + PureWindowsPath(named).suffix)
                 embedded = partial(_embedded, folder, file)
+                listing.used.add(file)
                 listing.entries.append(Entry(image, split_of(file), labels, embedded))
                 continue
         listing.attach(file, named, found, labels)
@@ -100,9 +100,13 @@ def _embedded(folder: Folder, file: Path) -> bytes:
 def _labels(folder: Folder, file: Path, size: Size) -> Labels:
     document, labels = parse(Document, folder.json(file), file), Labels(file, size)
     labels.state_size(document.imageWidth, document.imageHeight)
+    flags = document.flags or {}
+    labels.tags = [Tag(name) for name, is_set in flags.items() if is_set]
+    if (good := list(filter(is_good_name, flags))) and not any(map(flags.get, good)):
+        labels.doubt = file, f"has no shapes, but its flag `{good[0]}` is not set"
     defects: dict[object, list[tuple[int, Shape]]] = defaultdict(list)
     for number, shape in enumerate(document.shapes, 1):  # a group is one defect in pieces
-        grouped = shape.group_id is not None and shape.shape_type not in ("mask", "rectangle")
+        grouped = shape.group_id is not None and shape.shape_type not in WHOLE
         defects[(shape.label, shape.group_id) if grouped else number].append((number, shape))
     for pieces in defects.values():
         number, first = pieces[0]
@@ -110,40 +114,31 @@ def _labels(folder: Folder, file: Path, size: Size) -> Labels:
         try:
             if first.shape_type == "rectangle":
                 labels.add_box(where, first.label, [*points.min(0), *points.max(0)])
+            elif first.shape_type in TURNED_BOXES:
+                labels.add_turned_box(where, first.label, points)
             elif first.shape_type == "mask":
-                labels.add_pixels(where, first.label, _painted(first, size))
+                labels.add_patch(where, first.label, _painted(first), *map(int, points[0]))
             else:
-                outlines = [one for _, shape in pieces for one in _outlines(shape, size)]
+                outlines = [one for _, shape in pieces for one in _outlines(labels, shape)]
                 labels.add_outlines(where, first.label, outlines)
         except (ValueError, images.UnreadableImage) as error:
             labels.report(where, str(error))
     return labels
 
 
-def _outlines(shape: Shape, size: Size) -> list[Floats]:
+def _outlines(labels: Labels, shape: Shape) -> list[Floats]:
     points, kind = np.array(shape.points), shape.shape_type or "polygon"
-    if kind in ("polygon", "oriented_rectangle", "rotation") and len(points) > 2:
+    if kind == "polygon" and len(points) > 2:
         return [points]
     if kind == "circle" and len(points) == 2:
-        drawn = [points[0] + CIRCLE * np.linalg.norm(points[1] - points[0])]
-    elif kind in ("line", "linestrip", "point", "points"):
-        drawn = [point + CIRCLE * PEN_RADIUS for point in points]
-        for start, end in pairwise(points) if kind.startswith("line") else ():
-            aside = (end - start)[::-1] * [1, -1] * PEN_RADIUS / (np.linalg.norm(end - start) or 1)
-            drawn.append(np.array([start + aside, end + aside, end - aside, start - aside]))
-    else:
-        raise ValueError(f"a {kind} of {len(points)} points can't be read")
-    # What we added around points that lie on the image is no overhang of the user's.
-    inside = ((points[0] >= 0) & (points <= size)).all()
-    return [outline.clip(0, size).round(2) for outline in drawn] if inside else drawn
+        radius = np.linalg.norm(points[1] - points[0])
+        return labels.ellipse([*(points[0] - radius), *(points[0] + radius)])
+    if kind in ("line", "linestrip", "point", "points"):
+        return labels.stroke(points, kind.startswith("line"))
+    raise ValueError(f"a {kind} of {len(points)} points can't be read")
 
 
-def _painted(shape: Shape, size: Size) -> Flags:
+def _painted(shape: Shape) -> Flags:
     content = base64.b64decode(shape.mask or "")
     open_header(content)
-    left, top = (max(0, int(value)) for value in shape.points[0])
-    marked = np.zeros((int(size.height), int(size.width)), bool)
-    target, piece = marked[top:, left:], images.decode(content).max(2) > 0
-    piece = piece[: target.shape[0], : target.shape[1]]
-    target[: piece.shape[0], : piece.shape[1]] = piece
-    return marked
+    return np.asarray(images.decode(content).max(2) > 0)

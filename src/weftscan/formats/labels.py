@@ -1,6 +1,7 @@
 """An image's labels as any format gives them, and the checks that all formats share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -8,13 +9,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from weftscan.formats import names, shapes
 from weftscan.formats.classes import MOST_CLASSES
 from weftscan.imaging.arrays import Boxes, Flags, Floats
 from weftscan.imaging.boxes import as_boxes, region_boxes, window
 
+ONE_CLASS = "defect"  # where the labels name no class
 OVERHANG = 0.1  # of the image's side; a box further out than this is a mistake, not rounding
 MOST_DEFECTS = 10_000  # on one image
-FRACTION_BITS = 4
 SPECK = 0.75  # a polygon this wide may outline the first pixel; a smaller one is given in shares
 
 
@@ -31,6 +33,17 @@ class BadLabel(Exception):
 
     def __init__(self, file: Path, *problems: str) -> None:
         self.problems = [(file, problem) for problem in problems]
+
+
+class LeftOut(BadLabel):
+    """An image that is not known to be good or defective. It shows no fault in the set."""
+
+
+class Tag(NamedTuple):
+    """A word on a whole image, such as a flag."""
+
+    name: str
+    is_class: bool = False  # whether the format itself shows that it is a class of defects
 
 
 class Mark(NamedTuple):
@@ -51,6 +64,8 @@ class Labels:
     areas: dict[str, Flags] = field(default_factory=dict)  # by class, where they are outlined
     rejected: Boxes = field(default_factory=lambda: as_boxes([]))  # an operator called these good
     problems: list[str] = field(default_factory=list)
+    tags: list[Tag] = field(default_factory=list)
+    doubt: tuple[Path, str] | None = None  # why having no defects doesn't make the image good
 
     def state_size(
         self, width: float | None, height: float | None, image: str = "its image"
@@ -61,10 +76,21 @@ class Labels:
             raise BadLabel(self.file, f"says that {image} is {size}, but it is {self.size}")
 
     def add_box(
-        self, where: str, name: str, box: Sequence[float] | Floats, outlined: bool | None = False
+        self,
+        where: str,
+        name: str,
+        box: Sequence[float] | Floats,
+        outlined: bool | None = False,
+        degrees: float = 0,
     ) -> bool:
         """Add a defect, or report what is wrong with its box. Say whether it was added."""
+        if degrees:
+            return self.add_turned_box(where, name, shapes.rectangle(box, degrees))
         self._require_room()
+        if names.is_reserved_name(name):
+            if names.is_ignored_name(name):
+                self.doubt = self.file, "marks a region to ignore, and no defect"
+            return False
         sides = (*self.size, *self.size)
         left, top, right, bottom = inside = [
             round(min(max(float(value), 0), side), 2)
@@ -85,32 +111,71 @@ class Labels:
             self.marks.append(Mark(name, tuple(inside), outlined))
         return not fault
 
+    def add_pixel_box(
+        self, where: str, name: str, box: Sequence[float], outlined: bool = False
+    ) -> None:
+        """Add a box whose corners may be pixels, so that equal ones make it one pixel wide."""
+        corners = list(box)
+        for low, side in enumerate(self.size):
+            if corners[low] == corners[low + 2] and float(corners[low]).is_integer():
+                corners[low] -= corners[low] == side
+                corners[low + 2] = corners[low] + 1
+        self.add_box(where, name, corners, outlined)
+
+    def add_turned_box(self, where: str, name: str, corners: Floats) -> bool:
+        """Add the upright box around a turned one, which says nothing of the defect's outline."""
+        [corners] = self._cut_to_image([corners], corners.mean(0))
+        return self.add_box(where, name, shapes.bounds(corners))
+
+    def stroke(self, points: Floats, joined: bool) -> list[Floats]:
+        """The outlines of a line through the points, or of a dot on each."""
+        return self._cut_to_image(shapes.stroke(points, joined), points)
+
+    def ellipse(self, box: Sequence[float] | Floats, degrees: float = 0) -> list[Floats]:
+        """The outline of the ellipse that fills a box."""
+        outline = shapes.ellipse(box, degrees)
+        return self._cut_to_image([outline], outline.mean(0))
+
     def add_outlines(self, where: str, name: str, outlines: list[Floats]) -> None:
         """Add one defect, from polygons of (corners, 2)."""
         corners = np.concatenate(outlines)
-        box = np.r_[corners.min(0), corners.max(0)]
+        box = shapes.bounds(corners)
+        if names.is_background_name(name):
+            self._cut_out(box, outlines)
         in_shares = box.max() <= 1 and (box[2:] - box[:2]).min() < SPECK
-        if not self.add_box(where, name, box, None if _is_box(corners) or in_shares else True):
-            return
-        place = window(np.array(self.marks[-1].box))
-        piece = np.zeros(self._area(name)[place].shape, np.uint8)
-        for outline in outlines:  # one at a time, or their overlap would be a hole
-            on_centres = outline - [place[1].start + 0.5, place[0].start + 0.5]
-            points = (on_centres * 2**FRACTION_BITS).round().astype(np.int32)
-            cv2.fillPoly(piece, [points], 1, shift=FRACTION_BITS)
-        self.areas[name][place] |= piece > 0 if piece.any() else True
+        may_be_box = in_shares or shapes.may_be_box(corners, self.size)
+        if self.add_box(where, name, box, None if may_be_box else True):
+            place = window(np.array(self.marks[-1].box))
+            piece = shapes.filled(outlines, place)
+            self.area(name)[place] |= piece if piece.any() else True
 
     def add_pixels(self, where: str, name: str, marked: Flags) -> None:
         """Add one defect, however many pieces it has."""
         x, y, width, height = cv2.boundingRect(marked.astype(np.uint8))
         if self.add_box(where, name, (x, y, x + width, y + height), True):
-            self._area(name)[marked] = True
+            self.area(name)[marked] = True
+
+    def add_patch(self, where: str, name: str, patch: Flags, left: int, top: int) -> None:
+        """Add one defect, from a mask of the part of the image that starts at this corner."""
+        marked = np.zeros((int(self.size.height), int(self.size.width)), bool)
+        target = marked[max(top, 0) :, max(left, 0) :]
+        patch = patch[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
+        target[: patch.shape[0], : patch.shape[1]] = patch
+        self.add_pixels(where, name, marked)
 
     def add_regions(self, name: str, marked: Flags) -> None:
         """Add a defect for each connected region."""
-        for box in region_boxes(marked):
-            self.add_box("the mask", name, box, True)
-        self._area(name)[marked] = True
+        added = [self.add_box("the mask", name, box, True) for box in region_boxes(marked)]
+        if any(added):
+            self.area(name)[marked] = True
+
+    @contextmanager
+    def reading(self, where: str) -> Iterator[None]:
+        """Report a ValueError as a problem of this line or shape, and go on to the next."""
+        try:
+            yield
+        except ValueError as error:
+            self.report(where, str(error))
 
     def report(self, where: str, problem: str) -> None:
         self._require_room()
@@ -121,19 +186,25 @@ class Labels:
             raise BadLabel(self.file, *self.problems)
         return self
 
-    def _require_room(self) -> None:
-        if len(self.marks) + len(self.problems) >= MOST_DEFECTS:
-            raise BadLabel(self.file, f"has over {MOST_DEFECTS} defects for one image")
-
-    def _area(self, name: str) -> Flags:
+    def area(self, name: str) -> Flags:
+        """The pixels of a class, to be painted on."""
         if name not in self.areas:
             if len(self.areas) >= MOST_CLASSES:
                 raise BadLabel(self.file, f"has over {MOST_CLASSES} classes")
             self.areas[name] = np.zeros((int(self.size.height), int(self.size.width)), bool)
         return self.areas[name]
 
+    def _require_room(self) -> None:
+        if len(self.marks) + len(self.problems) >= MOST_DEFECTS:
+            raise BadLabel(self.file, f"has over {MOST_DEFECTS} defects for one image")
 
-def _is_box(corners: Floats) -> bool:
-    """Whether a polygon is an upright rectangle, perhaps closed by repeating its first corner."""
-    two_each = len({*corners[:, 0]}) == len({*corners[:, 1]}) == 2
-    return len(corners) <= 5 and two_each and len(np.unique(corners, axis=0)) == 4
+    def _cut_to_image(self, outlines: list[Floats], anchors: Floats) -> list[Floats]:
+        """Clip what was drawn around points on the image, as its overhang is no mistake."""
+        inside = ((anchors >= 0) & (anchors <= self.size)).all()
+        return [outline.clip(0, self.size).round(2) for outline in outlines] if inside else outlines
+
+    def _cut_out(self, box: Floats, outlines: list[Floats]) -> None:
+        """Take background that is drawn inside a defect out of its outline."""
+        for name, around, _ in self.marks:
+            if name in self.areas and (box[:2] > around[:2]).all() and (box[2:] < around[2:]).all():
+                self.areas[name][window(box)] &= ~shapes.filled(outlines, window(box))

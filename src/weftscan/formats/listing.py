@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple, NoReturn
 
 from weftscan.data.records import Split
@@ -29,6 +29,7 @@ class Entry:
     embedded: Callable[[], bytes] | None = None  # where the image is no file of its own
     verdict: Verdict | None = None  # what its folder says, where it has no labels
     style: str | None = None  # where it is fixed, as it is for a learned style
+    doubt: tuple[Path, str] | None = None  # a file, and why it speaks against good cloth here
     roll: str = ""  # the station's roll that it was cut from
 
 
@@ -39,12 +40,24 @@ class Listing:
     entries: list[Entry] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
     passed_over: set[Path] = field(default_factory=set)  # pictures that are no unlabelled cloth
+    used: set[Path] = field(default_factory=set)  # the files that a reader has understood
+    strays: list[str] = field(default_factory=list)  # the names that labels give, and no image has
+    # For images that only a passed-over format labels: no defects, and perhaps a doubt.
+    unchosen: dict[Path, Callable[[Size], Labels]] = field(default_factory=dict)
+
+    def extend(self, other: "Listing") -> None:
+        self.entries += other.entries
+        self.problems += other.problems
+        self.passed_over |= other.passed_over
+        self.used |= other.used
+        self.strays += other.strays
 
     def add(self, image: Path, read: Callable[[Size], Labels], split: Split | None = None) -> None:
         self.entries.append(Entry(image, split or split_of(image), read))
 
     def add_verdict(self, image: Path, verdict: Verdict) -> None:
-        self.entries.append(Entry(image, split_of(image), partial(Labels, image), verdict=verdict))
+        read = self.unchosen.get(image) or partial(Labels, image)
+        self.entries.append(Entry(image, split_of(image), read, verdict=verdict))
 
     def add_unusable(self, image: Path, file: Path, problem: str) -> None:
         def refuse(_: Size) -> NoReturn:
@@ -61,10 +74,12 @@ class Listing:
         split: Split | None = None,
     ) -> None:
         """Give the labels in `file` to the image that they name, if just one fits."""
+        self.used.add(file)
         if len(candidates) == 1:
             self.add(candidates[0], read, split)
         elif not candidates:
             self.problems.append((file, f"has no image {named}".strip()))
+            self.strays.append(PureWindowsPath(named or file.name).stem)
         else:
             fits = " and ".join(image.as_posix() for image in candidates[:2])
             for image in candidates:

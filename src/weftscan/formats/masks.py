@@ -6,31 +6,41 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
-from weftscan.formats import names
-from weftscan.formats.folder import Folder, Pictures, nearest
-from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats import legends, names
+from weftscan.formats.folder import Folder
+from weftscan.formats.labels import ONE_CLASS, BadLabel, Labels, Size
+from weftscan.formats.legends import Legend
 from weftscan.formats.listing import Listing
-from weftscan.formats.mask_files import ONE_CLASS, read_mask
+from weftscan.formats.mask_files import colour_name, hue_name, read_mask
+from weftscan.formats.pictures import Pictures
 from weftscan.formats.settings import IngestSettings
 from weftscan.imaging.arrays import Flags
 
 MASK_SUFFIX = re.compile(r"[_\-. ](mask|gt)[_-]?\d*$", re.IGNORECASE)
 PART_NUMBER = re.compile(r"_\d+$")
+# Cloth may be named like this too, so these are masks only if they pair with an image.
+LIKELY_AFFIX = re.compile(r"^(mask|gt|label)[_-]|[_\-.](label|seg|segmentation|ann)$", re.I)
+LIKELY_FOLDER = re.compile(r"segs?|segmentations?|\w*annot")
+LABELME_MASK, LABELME_IMAGE = "label.png", "img"  # as labelme_export_json names them
 NAMES = "classes.txt"
 
 
 def read(folder: Folder, settings: IngestSettings) -> Listing:
     listing, paired = Listing(), defaultdict(list)
-    masks = [path for path in folder.images if _is_mask(path)]
-    listing.passed_over = set(masks)
-    cloth = Pictures(path for path in folder.images if path not in listing.passed_over)
+    sure = set(filter(_is_mask, folder.images))
+    filed = {path for path in folder.images if _is_in_likely_folder(path)} - sure
+    masks = sorted({*sure, *filed, *filter(_has_likely_name, folder.images)})
+    if not masks:
+        return listing
+    cloth, unsure = Pictures(sorted({*folder.images} - sure - filed)), Pictures(sorted(filed))
     for mask in masks:
-        stems = (mask.stem, MASK_SUFFIX.sub("", mask.stem), PART_NUMBER.sub("", mask.stem))
-        found = next(filter(None, (cloth.beside(mask, stem) for stem in stems)), [])
+        found = _images_of(mask, cloth) or (_images_of(mask, unsure) if mask in sure else [])
         if len(found) == 1:
             paired[found[0]].append(mask)
-        else:
+        elif found or mask in sure:
             listing.attach(mask, "", found, partial(Labels, mask))
+        if found or mask in sure:
+            listing.passed_over.add(mask)
     reader = _Reader(folder, paired, settings)
     for image in paired:
         listing.add(image, partial(reader.labels, image))
@@ -39,10 +49,27 @@ def read(folder: Folder, settings: IngestSettings) -> Listing:
 
 def _is_mask(path: Path) -> bool:
     kinds = [set(names.words(folder)) for folder in path.parts[:-1]]
-    # `annotated image` holds masks, but `annotated/images` holds cloth.
-    said = [own for own in kinds if own & names.KIND_WORDS]
+    # `annotated image` holds masks, but `annotated/images` and `no_label` hold cloth.
+    said = [own for own in kinds if own & names.KIND_WORDS and "no" not in own]
     in_folder = bool(said) and bool(said[-1] & (names.MASK_WORDS | names.LABEL_WORDS))
     return in_folder or bool(MASK_SUFFIX.search(path.stem))
+
+
+def _is_in_likely_folder(path: Path) -> bool:
+    return any(map(LIKELY_FOLDER.fullmatch, names.words(path.parent.name)))
+
+
+def _has_likely_name(path: Path) -> bool:
+    return path.name == LABELME_MASK or bool(LIKELY_AFFIX.search(path.stem))
+
+
+def _images_of(mask: Path, cloth: Pictures) -> list[Path]:
+    if mask.name == LABELME_MASK:
+        return [image for image in cloth.beside(mask, LABELME_IMAGE) if image.parent == mask.parent]
+    shorter = [affix.sub("", mask.stem) for affix in (MASK_SUFFIX, LIKELY_AFFIX, PART_NUMBER)]
+    if not _is_mask(mask) and not _is_in_likely_folder(mask):  # only its name's affix tells
+        return cloth.beside(mask, shorter[1])
+    return next(filter(None, (cloth.beside(mask, stem) for stem in (mask.stem, *shorter))), [])
 
 
 class _Reader:
@@ -54,46 +81,46 @@ class _Reader:
         self._folder = folder
         self._paired = paired
         self._mode = settings.mask_classes
-        homes = {own[0].parent: own[0] for own in paired.values()}
-        holders = {above for mask in homes.values() for above in mask.parents}
-        lists = [path for path in folder.files if path.name.lower() == NAMES]
-        self._lists = {home: nearest(mask, lists, holders) for home, mask in homes.items()}
-        self._names = {file: self._read_names(file) for file in {*self._lists.values()} if file}
+        masks = (mask for own in paired.values() for mask in own)
+        lists = legends.assign(legends.mask_lists(folder), masks)
+        read = {file: legends.read_legend(folder, file) for file in {*lists.values()} if file}
+        self._legends = {home: read[file] if file else Legend() for home, file in lists.items()}
         folders = {_class_folder(image) for image in paired if not names.in_good_folder(image)}
         self._by_folder = len(folders) > 1 and all(map(names.may_be_class, folders))
 
     def labels(self, image: Path, size: Size) -> Labels:
         files, areas = self._paired[image], dict[str, Flags]()
         for file in files:
-            for key, marked in read_mask(self._folder, file, size).items():
-                name = self._name(key, image, file)
+            legend = self._legends[file.parent]
+            for key, marked in read_mask(self._folder, file, size, legend.colours).items():
+                name = self._name(key, image, file, legend)
                 areas[name] = areas[name] | marked if name in areas else marked
-        if areas and names.in_good_folder(image):
-            raise BadLabel(image, f"is filed as good, but {files[0].name} marks a defect")
-        by_class = self._by_folder and not names.in_good_folder(image)
-        if not areas and (by_class or names.is_filed_defective(image)):
-            raise BadLabel(image, f"is filed as defective, but its mask {files[0].name} is empty")
         labels = Labels(files[0], size)
         for name, marked in areas.items():
             labels.add_regions(name, marked)
+        if labels.marks and names.in_good_folder(image):
+            raise BadLabel(image, f"is filed as good, but {files[0].name} marks a defect")
+        by_class = self._by_folder and not names.in_good_folder(image)
+        if not labels.marks and (by_class or names.is_filed_defective(image)):
+            labels.doubt = image, f"is filed as defective, but its mask {files[0].name} is empty"
         return labels
 
-    def _name(self, key: str, image: Path, mask: Path) -> str:
+    def _name(self, key: str, image: Path, mask: Path, legend: Legend) -> str:
         """The class of the pixels that `read_mask` gives under `key`."""
-        source = self._lists.get(mask.parent)
-        listed = self._names[source] if source else []
+        listed = _look_up(key, legend)
+        if names.is_reserved_name(listed or key):
+            return listed or key
         if self._mode == "one":
             return ONE_CLASS
-        is_numbered = key.isdecimal() and (bool(listed) or key != "1" or self._has_several)
-        if self._mode == "folder" or (self._mode == "auto" and self._by_folder and not is_numbered):
-            return _class_folder(image) or ONE_CLASS
-        if listed and (key.isdecimal() or key == ONE_CLASS or len(listed) == 1):
-            number = int(key) if key.isdecimal() else 1
-            if number > len(listed) or (key == ONE_CLASS and len(listed) > 1):
-                raise BadLabel(
-                    mask, f"must hold the numbers 1 to {len(listed)} that {source} names"
-                )
-            return listed[number - 1]
+        is_numbered = key.isdecimal() and (bool(legend.numbers) or key != "1" or self._has_several)
+        by_folder = self._mode == "auto" and self._by_folder and not (is_numbered or listed)
+        if self._mode == "folder" or by_folder:
+            own = _class_folder(image)
+            return ONE_CLASS if not own or names.is_reserved_name(own) else own
+        if listed or (len(legend.classes) == 1 and not key.isdecimal()):
+            return listed or legend.classes[0]
+        if legend.colours or (legend.numbers and not key.startswith("#")):
+            raise BadLabel(mask, f"must hold the numbers or colours that {legend.file} names")
         return key if key != ONE_CLASS and self._has_several else ONE_CLASS
 
     @cached_property
@@ -105,14 +132,19 @@ class _Reader:
         seen = set()
         for file in (file for files in self._paired.values() for file in files):
             with suppress(BadLabel):  # it is reported with its image
-                seen |= read_mask(self._folder, file, None).keys() - {ONE_CLASS}
+                seen |= read_mask(self._folder, file, None).keys() - {ONE_CLASS, names.IGNORED}
             if len(seen) > 1:
                 return True
         return False
 
-    def _read_names(self, file: Path) -> list[str]:
-        listed = "\n".join(self._folder.lines(file)).strip().splitlines()
-        return listed[1:] if listed and names.words(listed[0]) == ("background",) else listed
+
+def _look_up(key: str, legend: Legend) -> str | None:
+    """The class that a legend gives to a number, a colour, or a hue that only one colour has."""
+    if key.isdecimal():
+        return legend.numbers.get(int(key))
+    listed = legend.colours.items()
+    fitting = [name for own, name in listed if key in (colour_name(own), hue_name(own))]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _class_folder(image: Path) -> str:

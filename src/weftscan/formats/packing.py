@@ -15,10 +15,11 @@ from weftscan.data import copies
 from weftscan.data.dataset import DatasetWriter, Record, Sample, Split
 from weftscan.data.sufficiency import FEWEST_BOXED
 from weftscan.formats.classes import Classes
-from weftscan.formats.labels import BadLabel, Labels, Size
-from weftscan.formats.listing import Entry
+from weftscan.formats.labels import BadLabel, Labels, LeftOut, Size
+from weftscan.formats.listing import Entry, Verdict
 from weftscan.formats.settings import IngestSettings
 from weftscan.formats.sources import Source
+from weftscan.formats.tags import weigh
 from weftscan.imaging import depth, images
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.boxes import as_boxes
@@ -52,6 +53,7 @@ class _Loaded(NamedTuple):
     content: bytes
     pixels: Pixels
     labels: Labels
+    verdict: Verdict | None
     signature: bytes | None
     look: Look
     extent: depth.Levels | None  # of a 16-bit image
@@ -65,16 +67,18 @@ def pack(sources: list[Source], writer: DatasetWriter, settings: IngestSettings)
     with Progress("ingest") as progress:
         for source in sources:
             entries, start, has_outlines = source.listing.entries, len(packed.records), False
-            loads = ordered_map(partial(_load, source), entries, usable_cores())
+            loads = ordered_map(partial(_load, source, settings), entries, usable_cores())
             for entry, loaded in zip(entries, loads, strict=True):
                 done += 1
                 progress.update(done, packed.listed)
                 if isinstance(loaded, BadLabel):
-                    packed.unusable += 1
+                    packed.unusable += not isinstance(loaded, LeftOut)
                     packed.problems += _problems(source, loaded.problems)
                     continue
+                packed.classes.meet(tag.name for tag in loaded.labels.tags)
                 has_outlines |= any(mark.outlined for mark in loaded.labels.marks)
-                sample, known = _sample(loaded, packed.classes), _verdict(entry, packed.classes)
+                sample = _sample(loaded, packed.classes)
+                known = _known(loaded.verdict, packed.classes)
                 is_good = not len(sample.boxes) and known.get("known") != "defective"
                 if not (settings.drop_good and is_good):
                     record = writer.add(shown(source.prefix / entry.image), loaded.content, sample)
@@ -89,7 +93,7 @@ def has_enough_boxes(sources: list[Source], settings: IngestSettings) -> bool:
     """Whether enough images have boxes or outlines to teach from. It reads no more than it must."""
     classes = Classes(settings)
     labelled = ((s, entry) for s in sources for entry in s.listing.entries if not entry.verdict)
-    loads = (_load(source, entry) for source, entry in labelled)
+    loads = (_load(source, settings, entry) for source, entry in labelled)
     boxed = (one for one in loads if isinstance(one, _Loaded) and len(_sample(one, classes).boxes))
     return len(list(islice(boxed, FEWEST_BOXED))) == FEWEST_BOXED
 
@@ -122,13 +126,13 @@ def _keep(record: Record, entry: Entry, loaded: _Loaded, packed: Packed) -> None
         packed.extents[record.name] = loaded.extent
 
 
-def _verdict(entry: Entry, classes: Classes) -> dict[str, Any]:
-    """The fields of a record that its folder decides. An ignored class is good cloth."""
-    if entry.verdict is None or entry.verdict.is_good:
-        return {"presumed": bool(entry.verdict and entry.verdict.presumed)}
-    if entry.verdict.class_name is None:
+def _known(verdict: Verdict | None, classes: Classes) -> dict[str, Any]:
+    """The fields of a record that its folder or tags decide. An ignored class is good cloth."""
+    if verdict is None or verdict.is_good:
+        return {"presumed": bool(verdict and verdict.presumed)}
+    if verdict.class_name is None:
         return {"known": "defective"}
-    label = classes.number(shown(entry.verdict.class_name))
+    label = classes.number(shown(verdict.class_name))
     return {} if label is None else {"known": "defective", "verdict_label": label}
 
 
@@ -140,7 +144,7 @@ def _problems(source: Source, found: list[tuple[Path, str]]) -> list[Problem]:
     return [Problem(shown(source.prefix / file), shown(text)) for file, text in found]
 
 
-def _load(source: Source, entry: Entry) -> _Loaded | BadLabel:
+def _load(source: Source, settings: IngestSettings, entry: Entry) -> _Loaded | BadLabel:
     try:
         content = (
             entry.embedded() if entry.embedded else images.read_file(source.root / entry.image)
@@ -148,6 +152,9 @@ def _load(source: Source, entry: Entry) -> _Loaded | BadLabel:
         open_header(content)
         pixels = images.decode(content)
         labels = entry.read(Size(pixels.shape[1], pixels.shape[0])).checked()
+        verdict = entry.verdict
+        if verdict is None or verdict.is_good:
+            verdict = weigh(labels, entry.doubt, settings) or verdict
     except images.UnreadableImage as error:
         return BadLabel(entry.image, str(error))
     except BadLabel as error:
@@ -155,7 +162,9 @@ def _load(source: Source, entry: Entry) -> _Loaded | BadLabel:
     extent = None if pixels.dtype == np.uint8 else depth.extent(pixels)
     plain = depth.eight_bit(pixels, depth.choose_levels([extent] if extent else []))
     signature, look = copies.signature(pixels), look_of(plain)
-    return _Loaded(content, pixels, labels, signature, look, extent, images.is_grey(pixels))
+    return _Loaded(
+        content, pixels, labels, verdict, signature, look, extent, images.is_grey(pixels)
+    )
 
 
 def _sample(loaded: _Loaded, classes: Classes) -> Sample:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import is_clutter
+from weftscan.formats.archives import as_folders
 from weftscan.formats.names import is_telling_name
 
 COMBINED_MARK = "COMBINED.txt"  # in a workspace's copy of several folders, each read on its own
@@ -14,13 +15,14 @@ REMEDY = "Give the folder that holds your images and labels."
 
 
 def prefixes(roots: Sequence[Path]) -> dict[Path, Path]:
-    """Each folder, by its place in a copy of them all.
+    """Each folder, by its place in a copy of them all. A zip file is unzipped, to be one.
 
     A lone folder is the copy itself, unless its name says something of its cloth, as `good` does.
     """
+    roots = as_folders(roots)
     for root in roots:
         if not root.is_dir():
-            fault = "is not a folder" if root.exists() else "does not exist"
+            fault = "is not a folder or a zip file" if root.exists() else "does not exist"
             raise UserError(f"{root} {fault}. {REMEDY}")
     if len(roots) > 1:
         return _told_apart(roots)

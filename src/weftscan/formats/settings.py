@@ -8,7 +8,22 @@ from pydantic import PositiveInt
 from weftscan.common.settings import ClassName
 from weftscan.data.settings import SplitSettings
 
-Format = Literal["yolo", "coco", "voc", "labelme", "tianchi", "zju", "mvtec", "masks", "csv"]
+Format = Literal[
+    "yolo",
+    "coco",
+    "voc",
+    "labelme",
+    "cvat",
+    "datumaro",
+    "label-studio",
+    "createml",
+    "dota",
+    "tianchi",
+    "zju",
+    "mvtec",
+    "masks",
+    "csv",
+]
 
 
 class IngestSettings(SplitSettings):

@@ -1,37 +1,27 @@
-"""The user's folders as lists of images: each format's reader, and the choice between them."""
+"""The user's folders as lists of images, each with its labels or with what its folder says."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import LEARNED_STYLES, list_files, shown
-from weftscan.data.records import SPLITS
-from weftscan.formats import coco, labelme, masks, mvtec, table, tianchi, voc, yolo, zju
+from weftscan.formats.archives import as_folders
 from weftscan.formats.corrections import GATHERED, REVIEWED_ROLLS, StationMark, is_station
 from weftscan.formats.folder import Folder
-from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats.labels import BadLabel, Labels
 from weftscan.formats.listing import Entry, Listing
 from weftscan.formats.names import split_named
+from weftscan.formats.readers import READERS, read_labels
 from weftscan.formats.roots import REMEDY, own_name, prefixes
-from weftscan.formats.settings import Format, IngestSettings
+from weftscan.formats.settings import IngestSettings
+from weftscan.formats.split_lists import listed_splits
 from weftscan.formats.station import list_roll, newest_rolls, refuse_misplaced
+from weftscan.formats.unread import Strays, Unread, set_exports_aside
 from weftscan.formats.verdicts import GOOD, FolderVerdicts
 from weftscan.imaging.images import IMAGE_SUFFIXES, is_image
 
-READERS: dict[Format, Callable[[Folder, IngestSettings], Listing]] = {
-    "yolo": yolo.read,
-    "coco": coco.read,
-    "voc": voc.read,
-    "labelme": labelme.read,
-    "tianchi": tianchi.read,
-    "csv": table.read,
-    "zju": zju.read,
-    "mvtec": mvtec.read,
-    "masks": masks.read,  # last: two formats above have masks of their own
-}
 SYNTHETIC_MARK = "SYNTHETIC.txt"  # the sample generator leaves it, and every score then says so
 UNSUPPORTED = "is of a type that can't be read; save it as PNG, TIFF or JPEG"
 
@@ -51,6 +41,7 @@ class Source:
 
 def read_sources(roots: Sequence[Path], settings: IngestSettings) -> list[Source]:
     """Recognise each folder's format and list its usable images, without decoding them."""
+    roots = as_folders(roots)
     stations = list(filter(is_station, roots))
     others = [root for root in roots if root not in stations]
     places = prefixes(others) if others else {}
@@ -102,73 +93,72 @@ def _list_learned(root: Path) -> Listing:
 
 def _list_folder(folder: Folder, prefix: Path, settings: IngestSettings) -> Listing:
     try:
-        listing = _read_labels(folder, settings)
+        exports = set_exports_aside(folder)
+        listing = read_labels(folder, settings, exports)
+        _add_unlabelled(folder, listing, prefix != Path(), exports, settings)
+        listed = listed_splits(folder, [entry.image for entry in listing.entries])
     except BadLabel as error:
         raise folder.refuse(error) from error
-    _add_unlabelled(folder, listing, settings)
     listing.problems += [(image, UNSUPPORTED) for image in folder.unsupported]
     listing.entries.sort(key=lambda entry: entry.image.parts)
-    # A lone `test` folder is just where the images lie.
-    keeps_own = any(entry.split == "train" for entry in listing.entries)
-    if settings.split_anew or not keeps_own:
-        split = None if settings.split_anew else split_named(prefix.as_posix())
-        listing.entries = [replace(entry, split=split) for entry in listing.entries]
+    splits = [listed.get(entry.image, entry.split) for entry in listing.entries]
+    if settings.split_anew or "train" not in splits:  # a lone `test` is just where the images lie
+        splits = [None if settings.split_anew else split_named(prefix.as_posix())] * len(splits)
+    listing.entries = [replace(e, split=s) for e, s in zip(listing.entries, splits, strict=True)]
     return listing
 
 
-def _read_labels(folder: Folder, settings: IngestSettings) -> Listing:
-    """List the images that some format has labels for."""
-    whole, claims = Listing(), dict[Path, str]()
-    for name, read in READERS.items():
-        if settings.format not in ("auto", name):
-            continue
-        listing = read(folder, settings)
-        if not listing.entries and whole.entries:
-            continue
-        if name == "masks" and listing.passed_over <= whole.passed_over:
-            continue
-        for entry in listing.entries:
-            if claims.setdefault(entry.image, name) != name:
-                raise UserError(
-                    f"{folder.root} fits both {claims[entry.image]} and {name}: each has labels "
-                    f"for {entry.image}. Choose one, as in --set ingest.format={name}."
-                )
-        whole.entries += listing.entries
-        whole.problems += listing.problems
-        whole.passed_over |= listing.passed_over
-
-    for file, problem in folder.damaged.items():
-        labelled = [image for image in folder.pictures.beside(file) if image not in claims]
-        for image in labelled:
-            whole.add_unusable(image, file, problem)
-        if not labelled and len(claims) + len(whole.passed_over) < len(folder.images):
-            raise BadLabel(file, problem)  # it may hold the labels of all the others
-        whole.problems.append((file, problem))
-
-    whole.entries = _one_for_each_image(whole.entries)
-    return whole
-
-
-def _add_unlabelled(folder: Folder, listing: Listing, settings: IngestSettings) -> None:
+def _add_unlabelled(
+    folder: Folder,
+    listing: Listing,
+    is_one_of_several: bool,
+    exports: dict[Path, str],
+    settings: IngestSettings,
+) -> None:
     """List the other images by what their folders say. Refuse a folder where nothing is known."""
     labelled = {entry.image for entry in listing.entries}
     unlabelled = {*folder.images} - labelled - listing.passed_over
-    stray_labels = [] if labelled else listing.problems[:1]
     folders = FolderVerdicts(own_name(folder.root), labelled, unlabelled, settings)
+    unread, strays = Unread(folder, listing.used), Strays(listing.strays)
+    for number, entry in enumerate(listing.entries):
+        if doubt := unread.beside.get(entry.image) or folders.doubt(entry.image, is_one_of_several):
+            listing.entries[number] = replace(entry, doubt=entry.doubt or doubt)
+
+    # Any image may be the one that these speak of. So may labels, if none of them fits an image.
+    passed_over = [*exports.items(), *unread.general.items()]
+    suspects = passed_over + ([] if labelled else listing.problems[:1])
+    listing.problems += passed_over
     for image in sorted(unlabelled):
         verdict = folders.verdict(image)
-        if isinstance(verdict, str):
+        is_sure = not isinstance(verdict, str) and not verdict.presumed
+        if exports and not labelled and not is_sure:
+            raise BadLabel(*suspects[0])
+        if not is_sure and image in unread.beside:
+            listing.problems.append(unread.beside[image])
+        elif not is_sure and suspects:
+            listing.problems.append((image, f"has no label, unless in {suspects[0][0]}"))
+        elif not is_sure and (stray := strays.like(image)):
+            listing.problems.append((image, f"has no label, unless that for `{stray}`; rename one"))
+        elif isinstance(verdict, str):
             listing.problems.append((image, verdict))
-        elif not (verdict.presumed and stray_labels):  # labels that fit no image are a mistake
+        else:
             listing.add_verdict(image, verdict)
-    if listing.entries or not folder.images:
-        return
+    if folder.images and not listing.entries:
+        raise _holds_no_labels(folder, [*suspects, *unread.beside.values()], unread, settings)
+
+
+def _holds_no_labels(
+    folder: Folder, suspects: list[tuple[Path, str]], unread: Unread, settings: IngestSettings
+) -> UserError:
     formats = ", ".join(READERS) if settings.format == "auto" else settings.format
-    remedy = "".join(f"{file} {problem}." for file, problem in stray_labels) or (
-        "If they are mostly good cloth, say so with --set ingest.unlabelled=good. Or sort them "
-        "into folders `good` and `defective`."
-    )
-    raise UserError(
+    if suspects:
+        remedy = "{} {}.".format(*suspects[0])
+    else:
+        remedy = "".join(f"{file} was passed over. " for file in unread.others[:3]) + (
+            "If the images are mostly good cloth, say so with --set ingest.unlabelled=good. Or "
+            "sort them into folders `good` and `defective`."
+        )
+    return UserError(
         f"{folder.root} holds images, but no labels for them that weftscan reads ({formats}). "
         f"{remedy} docs/data.md shows each layout."
     )
@@ -180,27 +170,7 @@ def _holds_no_images(folder: Folder) -> UserError:
             f"{folder.root} holds no usable image. {folder.unsupported[0]} {UNSUPPORTED}."
         )
     suffixes = ", ".join(sorted(IMAGE_SUFFIXES))
-    return UserError(f"{folder.root} holds no images ({suffixes}). {REMEDY}")
-
-
-def _one_for_each_image(entries: list[Entry]) -> list[Entry]:
-    """Merge an image's entries, as a set may have a file of all labels beside its splits' own."""
-    by_image = defaultdict(list)
-    for entry in entries:
-        by_image[entry.image].append(entry)
-
-    def merged(same: list[Entry]) -> Entry:
-        split = max((e.split for e in same if e.split), key=SPLITS.index, default=None)
-        return replace(same[0], split=split, read=partial(_agreed, same))
-
-    return [same[0] if len(same) == 1 else merged(same) for same in by_image.values()]
-
-
-def _agreed(entries: list[Entry], size: Size) -> Labels:
-    first, *others = (entry.read(size).checked() for entry in entries)
-    for other in others:
-        if set(other.marks) != set(first.marks):
-            raise BadLabel(
-                entries[0].image, f"has differing labels in {first.file} and {other.file}"
-            )
-    return first
+    remedy = REMEDY
+    if folder.ending(".json", ".xml", ".txt", ".csv"):
+        remedy = "If these are labels, put them in one folder with their images, and give that."
+    return UserError(f"{folder.root} holds no images ({suffixes}). {remedy}")

@@ -1,47 +1,63 @@
-"""CSV: a row for each defect, with its image, class and corners. A row with none is good cloth."""
+"""CSV: a row for each defect, with its image, class and box; or for each image, with its class."""
 
+import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import shown
-from weftscan.common.tables import Row, as_text, format_table, read_table
+from weftscan.common.tables import LEAD_LINES, Row, as_text, format_table, read_table
+from weftscan.formats import names
 from weftscan.formats.folder import Folder
-from weftscan.formats.labels import Labels, Size
+from weftscan.formats.labels import Labels, Size, Tag
 from weftscan.formats.listing import Listing
-from weftscan.formats.names import split_named, split_of
 from weftscan.formats.predicted import LabelFiles, PredictedImage
 from weftscan.formats.settings import IngestSettings
 
 FILE = Path("predictions.csv")
+ONE_HOT = "_classes.csv"  # Roboflow's, with a column of 0 and 1 for each class
 CORNERS = ("x1", "y1", "x2", "y2")
-COLUMNS = {
-    "image": ("filename", "file"),
-    "label": ("class",),
-    **dict(zip(CORNERS, (["xmin"], ["ymin"], ["xmax"], ["ymax"]), strict=True)),
-    "width": (),
-    "height": (),
+CORNER_AND_SIDES = ("bboxx", "bboxy", "bboxwidth", "bboxheight")
+SIDES = ("imagewidth", "imageheight")
+# Each column's spellings, without case and punctuation. The first that a table has is taken.
+SPELLINGS = {
+    "image": "image filename file imagename imagepath filepath imagefile imgname img path imageid",
+    "label": "label class labelname classname category categoryname defect defectname defecttype "
+    "labels type verdict classid",
+    "x1": "x1 xmin xtl left",
+    "y1": "y1 ymin ytl top",
+    "x2": "x2 xmax xbr right",
+    "y2": "y2 ymax ybr bottom",
+    "imagewidth": "imagewidth width",
+    "imageheight": "imageheight height",
+    "split": "split subset",
+    **{name: name for name in CORNER_AND_SIDES},
 }
+IMAGE_COLUMNS = set(SPELLINGS["image"].split())
+GEOMETRY = re.compile(
+    r"[xy](min|max|\d|cent\w+)?|c[xy]|left|top|.*(box|points|polygon|pixels|rle).*"
+)
+Reader = Callable[[Path, list[Row], Size], Labels]
 
 
 def read(folder: Folder, _: IngestSettings) -> Listing:
     listing = Listing()
-    for file in folder.ending(".csv"):
-        by_image = defaultdict(list)
+    for file in folder.ending(".csv", ".tsv"):
         try:
-            rows = read_table(folder.checked(file), COLUMNS, CORNERS) or []
+            rows, labels = _table(folder, file)
         except UserError as error:
             if not isinstance(error.__cause__, UnicodeError):
                 raise
-            listing.problems.append((file, "is not UTF-8 text"))  # it may be any other table
-            continue
+            continue  # it may be any other table, and is reported with the files that are not read
+        by_image = defaultdict(list)
         for row in rows:
             by_image[row.text("image")].append(row)
         for name, own in by_image.items():
+            split = names.split_named(own[0].text("split")) or names.split_in_name(file)
             found = folder.pictures.named(name, file)
-            split = split_named(file.stem) or split_of(file)
-            listing.attach(file, name, found, partial(_labels, file, own), split)
+            listing.attach(file, name, found, partial(labels, file, own), split)
     return listing
 
 
@@ -57,15 +73,65 @@ def write(predicted: list[PredictedImage], _: list[str]) -> LabelFiles:
     yield FILE, format_table([header, *rows])
 
 
-def _labels(file: Path, rows: list[Row], size: Size) -> Labels:
+def _table(folder: Folder, file: Path) -> tuple[list[Row], Reader]:
+    """The rows of a table that holds labels, and the way to read them."""
+    header = _header(folder, file)
+    bare = list(map(_bare, header))
+    found = {name: [s for s in spelt.split() if s in bare] for name, spelt in SPELLINGS.items()}
+    columns = {name: own[:1] for name, own in found.items() if own}
+    if "image" not in columns or "annotationid" in bare:  # the second is Label Studio's
+        return [], _boxes
+    path = folder.checked(file)
+    for numeric in (CORNERS, CORNER_AND_SIDES):
+        if columns.keys() >= set(numeric):
+            return read_table(path, columns, numeric) or [], partial(_boxes, numeric=numeric)
+    if file.name == ONE_HOT:
+        classes = {f"is {name.strip()}": [name] for name in header[1:]}
+        rows = read_table(path, {"image": columns["image"], **classes}, ()) or []
+        return [row for row in rows if "1" in row.cells.values()], _one_hot
+    if "label" not in columns or any(map(GEOMETRY.fullmatch, bare)):
+        return [], _boxes
+    rows = [row for row in read_table(path, columns, ["label"]) or [] if row.text("label")]
+    is_telling = any(names.is_telling_name(row.text("label")) for row in rows)
+    return rows if is_telling else [], _verdicts
+
+
+def _header(folder: Folder, file: Path) -> list[str]:
+    """The cells of the first line that names a column of images."""
+    for line in folder.start(file).splitlines()[:LEAD_LINES]:
+        cells = [cell.strip('" ') for cell in re.split("[,;\t]", line)]
+        if len(list(filter(None, cells))) > 1 and {*map(_bare, cells)} & IMAGE_COLUMNS:
+            return cells
+    return []
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _boxes(file: Path, rows: list[Row], size: Size, numeric: tuple[str, ...] = CORNERS) -> Labels:
     labels = Labels(file, size)
     for row in rows:
-        where = f"line {row.line}"
-        try:
-            if row.text("width") and row.text("height"):
-                labels.state_size(row.number("width"), row.number("height"), row.text("image"))
-            if any(map(row.text, ("label", *CORNERS))):
-                labels.add_box(where, row.text("label"), list(map(row.number, CORNERS)))
-        except ValueError as error:
-            labels.report(where, str(error))
+        with labels.reading(where := f"line {row.line}"):
+            if all(map(row.text, SIDES)):
+                width, height = map(row.number, SIDES)
+                labels.state_size(width, height, row.text("image"))
+            name = row.text("label")
+            if not any(map(row.text, numeric)):
+                labels.tags += [Tag(name, is_class=True)] if name else []
+                continue
+            box = list(map(row.number, numeric))
+            if numeric == CORNER_AND_SIDES:
+                box[2:] = box[0] + box[2], box[1] + box[3]
+            labels.add_pixel_box(where, name, box)
     return labels
+
+
+def _verdicts(file: Path, rows: list[Row], size: Size) -> Labels:
+    given = (row.text("label") for row in rows)
+    return Labels(file, size, tags=[Tag(name, names.may_be_class(name)) for name in given])
+
+
+def _one_hot(file: Path, rows: list[Row], size: Size) -> Labels:
+    marked = (column for row in rows for column, cell in row.cells.items() if cell == "1")
+    return Labels(file, size, tags=[Tag(one.removeprefix("is "), True) for one in marked])

@@ -13,7 +13,11 @@ from weftscan.formats.settings import IngestSettings
 
 MOSTLY_LABELLED = 2 / 3  # of a folder's images; the others' labels are then missing, not unmade
 GOOD, PRESUMED_GOOD = Verdict(is_good=True), Verdict(is_good=True, presumed=True)
-NO_LABEL = "has no label or mask; if it is good cloth, put it in a folder `good`"
+NO_LABEL = (
+    "has no label or mask. If such images are good cloth, as in CVAT's and Ultralytics' YOLO, say "
+    "so with --set ingest.unlabelled=good, or put them in a folder `good`"
+)
+UNCLEAR = "has no label, and its folder's name speaks of defects. Move it to `good` or `defective`"
 LABEL_MISSING = "is filed as defective, but has no label or mask as the others in its folder have"
 
 
@@ -43,20 +47,46 @@ class FolderVerdicts:
             self._picked |= {fold(part.strip("/")) for parts in matches for part in parts}
         self._sorted_inside = any(names.is_telling_name(name) for name in self._inside[Path()])
         self._read = cache(self._read_folder)
+        self._against = cache(self._speaks_against)
 
     def verdict(self, image: Path) -> Verdict | str:
         """What is known of an unlabelled image, or the reason why it is left out."""
         return self._read(image.parent)
 
+    def doubt(self, image: Path, is_one_of_several: bool) -> tuple[Path, str] | None:
+        """Why an empty label doesn't make this image good cloth, if its folder says otherwise."""
+        name = self._against(image.parent, is_one_of_several)
+        return (image, f"is filed under `{name}`, but its label shows no defect") if name else None
+
+    def _speaks_against(self, folder: Path, is_one_of_several: bool) -> str | None:
+        for step in (folder, *folder.parents):
+            name = step.name or self._root_name
+            if names.is_good_name(name):
+                break
+            # A folder that holds the whole set is named for what the set is about.
+            is_part = not self._holds_all(step)
+            if names.is_defective_name(name) and (is_part or is_one_of_several or step == folder):
+                return name
+            if is_part and names.is_fault_name(name) and fold(name) not in self._sorting_good:
+                return name
+        return None
+
     def _read_folder(self, folder: Path) -> Verdict | str:
         verdict, speaker = self._root_verdict(), Path()
+        unclear = not self._sorted_inside and self._is_unclear(Path())
         for step in reversed([folder, *folder.parents][:-1]):
             if names.is_good_name(step.name):
-                verdict, speaker = GOOD, step
+                verdict, speaker, unclear = GOOD, step, False
             elif names.is_defective_name(step.name):
                 verdict, speaker = Verdict(False, verdict.class_name if verdict else None), step
             elif self._is_class(step, verdict):
                 verdict, speaker = Verdict(False, step.name), step
+            elif self._is_unclear(step):
+                unclear = True
+                if not verdict and self._is_beside_good(step) and not self._labelled[step]:
+                    verdict, speaker = Verdict(False), step
+        if unclear and (verdict is None or verdict.is_good):
+            return UNCLEAR
         if verdict is None:
             return PRESUMED_GOOD if self._presumes else NO_LABEL
         if not verdict.is_good and self._is_mostly_labelled(speaker):
@@ -87,10 +117,23 @@ class FolderVerdicts:
             return False
         if above:
             return above.class_name is None
-        beside = self._inside[folder.parent]
-        if any(map(names.is_fault_name, beside)):
+        if any(map(names.is_fault_name, self._inside[folder.parent])):
             return True
-        return any(map(names.is_good_name, beside)) and not self._presumes
+        return self._is_beside_good(folder) and not self._presumes
+
+    def _is_unclear(self, folder: Path) -> bool:
+        """Whether a folder's name mentions defects, and not as that of a whole set does."""
+        name = folder.name or self._root_name
+        if folder in self._above_good or not names.mentions_defects(name):
+            return False
+        is_set = names.is_set_name(name) or self._labelled[folder] > 0
+        return not (is_set and self._holds_all(folder))
+
+    def _is_beside_good(self, folder: Path) -> bool:
+        return any(map(names.is_good_name, self._inside[folder.parent]))
+
+    def _holds_all(self, folder: Path) -> bool:
+        return self._images[folder] == self._images[Path()]
 
     def _is_mostly_labelled(self, folder: Path) -> bool:
         return self._labelled[folder] > MOSTLY_LABELLED * self._images[folder]

@@ -8,11 +8,12 @@ from pydantic import BaseModel, ConfigDict
 
 from weftscan.common.errors import UserError
 from weftscan.data.records import Split
-from weftscan.formats.folder import Folder, Pictures, parse
-from weftscan.formats.labels import BadLabel, Labels, Size
+from weftscan.formats.folder import Folder, parse
+from weftscan.formats.labels import ONE_CLASS, BadLabel, Labels, Size
 from weftscan.formats.listing import Listing
-from weftscan.formats.mask_files import ONE_CLASS, read_mask
+from weftscan.formats.mask_files import read_mask
 from weftscan.formats.names import MASK_WORDS, folder_words
+from weftscan.formats.pictures import Pictures
 from weftscan.formats.settings import IngestSettings
 from weftscan.formats.voc import add_box
 
@@ -29,6 +30,7 @@ def read(folder: Folder, settings: IngestSettings) -> Listing:
     if not files:
         return listing
     listing.passed_over = {path for path in folder.images if folder_words(path) & MASK_WORDS}
+    listing.used = {*files, *folder.holding(".json", "normal", "defect")}
     masks = {path.stem: path for path in listing.passed_over}
     cloth = Pictures(path for path in folder.images if path not in listing.passed_over)
     splits = _splits(folder, settings.zju_groups)

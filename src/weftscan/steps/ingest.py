@@ -31,6 +31,7 @@ from weftscan.data.history import (
 from weftscan.data.records import UNKNOWN
 from weftscan.data.splits import assign_splits, leaking_twins, write_splits
 from weftscan.data.styles import assign_styles
+from weftscan.formats.archives import unzipping
 from weftscan.formats.packing import Packed, Problem, pack, relabel
 from weftscan.formats.settings import IngestSettings
 from weftscan.formats.sources import read_sources
@@ -41,6 +42,7 @@ MOST_UNUSABLE = 0.1  # of the listed images; more means that the set was misunde
 SHOWN_BESIDE_SUMMARY, SHOWN_ALONE = 10, 1000  # problems
 
 
+@unzipping()
 def ingest(
     data: Path | Sequence[Path],
     out: Path,
@@ -95,9 +97,9 @@ def ingest(
     if len(info.styles) > 1:
         note(f"ingest: {len(info.styles)} styles: {', '.join(info.styles)}")
     if summary["verdict_only"]:
-        note(f"ingest: {summary['verdict_only']} images are filed as defective, with no boxes")
+        note(f"ingest: {summary['verdict_only']} images are known to be defective, with no boxes")
     if summary["verdict_classes"]:
-        note(f"ingest: folders taken as classes: {', '.join(summary['verdict_classes'])}")
+        note(f"ingest: folders and tags taken as classes: {', '.join(summary['verdict_classes'])}")
     if drawn:
         note(f"ingest: real defects are too few to score on, so {len(drawn)} were drawn")
     if problems:
@@ -131,7 +133,7 @@ def _require_most_usable(packed: Packed, roots: list[Path]) -> None:
     if packed.unusable > MOST_UNUSABLE * packed.listed:
         raise UserError(
             f"{packed.unusable} of the {packed.listed} images in {where} can't be used. "
-            f"Mend or remove them:\n{listed}"
+            f"Mend or remove them, or choose another export (docs/labels.md):\n{listed}"
         )
     if not packed.records:
         raise UserError(f"No image in {where} has labels to use.\n{listed}".strip())
