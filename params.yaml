@@ -151,6 +151,7 @@ register:
     confidence: 0.9  # share of paired bootstrap draws that the challenger must win
     draws: 500
     more_data_suffices: true  # one that learnt from newer data need only score no lower
+    corrections_allowance: 0.05  # one that mends what operators corrected may score this much lower
     fewest_defective: 5  # groups of test images; with fewer, the champion stays
     false_alarm_budget: 0.02  # refuses a model whose share of good images flagged is surely higher
     recall_tolerance: 0.1  # the recall that any one class may lose,

@@ -13,9 +13,11 @@ from weftscan.evaluation.measures import Scorer
 from weftscan.evaluation.predictions import SplitPredictions
 from weftscan.evaluation.references import fit_references, learn_from_verdicts
 from weftscan.evaluation.results import ImageResult, real_or_drawn
+from weftscan.evaluation.reviews import learn_from_reviews
 from weftscan.evaluation.scores import Measures, SplitScores
 from weftscan.evaluation.scoring import score_split
 from weftscan.evaluation.settings import EvaluateSettings
+from weftscan.inference.anomaly.naming import Examples
 from weftscan.inference.bundle import Thresholds
 from weftscan.inference.detector import Detector
 
@@ -63,7 +65,9 @@ class CalibratedModel:
                     "too bright or out of focus. See its data.html."
                 )
             bundle.styles = {name: bundle.styles[name] for name in references}
-        self.thresholds.examples = learn_from_verdicts(self.detector, self._dataset, references)
+        reviewed = learn_from_reviews(self.detector, self._dataset, references)
+        filed = learn_from_verdicts(self.detector, self._dataset, references)
+        self.thresholds.examples = Examples.joined(filed, reviewed)
         self.thresholds.references = references
 
     def loses_to(self, other: "CalibratedModel") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Set
 
 from weftscan.data.dataset import UNKNOWN, Dataset, Record
 from weftscan.evaluation import gate
+from weftscan.evaluation.corrections import Corrections, mostly_reviewed, new_corrections
 from weftscan.evaluation.gate import Contender
 from weftscan.evaluation.good_cloth import suspects
 from weftscan.evaluation.matching import confusion
@@ -50,9 +51,16 @@ def judge(
         _contender(model.on(scored), detector.bundle, dataset, set(theirs), match_iou)
         for model, detector in ((new, challenger), (old, champion))
     )
-    measure = "found_ap" if has_drawn(scored) else measure
+    measure = "found_ap" if has_drawn(scored) or mostly_reviewed(scored) else measure
+    mends = False
+    if reviewed := new_corrections(dataset, champion.bundle):
+        after, before = (_run_model(own, dataset, reviewed) for own in (challenger, champion))
+        corrections = Corrections(after, before, dataset.info.labels)
+        checks.append(corrections.check())
+        mends = corrections.are_mended(settings.confidence)
+    styles = new_styles(new, old)
     checks += [
-        gate.scores_better(first, second, scored, measure, new_styles(new, old), settings, seed),
+        gate.scores_better(first, second, scored, measure, styles, settings, seed, mends),
         gate.within_budget(new.results, new.threshold, settings),
         gate.keeps_recall(first, second, settings),
     ]

@@ -99,8 +99,12 @@ def scores_better(
     new_styles: list[str],
     settings: GateSettings,
     seed: int,
+    mends_corrections: bool = False,
 ) -> Check:
-    """Whether it surely scores higher, or scores no lower and has learnt from newer data."""
+    """Whether it surely scores higher, or scores no lower and has learnt from newer data.
+
+    One that mends what operators corrected may score a little lower, as like runs do by chance.
+    """
 
     def values(weights: Floats | None = None) -> tuple[float, float] | None:
         new, old = (c.scorer.measures(weights).get(measure) for c in (challenger, champion))
@@ -128,6 +132,9 @@ def scores_better(
     if gains and new >= old - SAME:
         reason = f"{comparison}. That is no lower, having learnt {' and '.join(gains)}."
         return Check(passed=True, reason=reason)
+    if mends_corrections and new >= old - settings.corrections_allowance - SAME:
+        allowance = f"within the {settings.corrections_allowance:g} that mended corrections allow"
+        return Check(passed=True, reason=f"{comparison}. That is {allowance}.")
     return Check(passed=False, reason=f"{comparison}, where it takes {settings.confidence:.0%}.")
 
 

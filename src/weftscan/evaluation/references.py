@@ -8,7 +8,7 @@ import numpy as np
 
 from weftscan.common.parallel import ordered_map
 from weftscan.data.dataset import Dataset, Record
-from weftscan.imaging.arrays import Floats
+from weftscan.imaging.arrays import Boxes, Floats
 from weftscan.imaging.boxes import window
 from weftscan.imaging.patching import patch_defects
 from weftscan.inference.anomaly.cells import Cells
@@ -39,7 +39,8 @@ def fit_references(detector: Detector, dataset: Dataset, budget: float) -> dict[
             by_style[record.style].append(record)
     references = {}
     for style, records in sorted(by_style.items()):
-        good = [record for record in records if record.is_good]
+        # A rejected mark is no usual cloth: fitted to it, the level would rise above real defects.
+        good = [record for record in records if record.is_good and not record.roll]
         chosen = (good if len(good) >= ENOUGH_GOOD else records)[:MOST_IMAGES]
         cells = ordered_map(lambda r: _good_cells(detector, dataset, r), chosen, detector.threads)
         if found := [own for own in cells if own and own.judged.any()]:
@@ -88,15 +89,21 @@ def learn_from_verdicts(
     return Examples(descriptions=np.array([d for d, _ in named]), labels=[k for _, k in named])
 
 
+def in_cells(boxes: Boxes, record: Record, cells: Cells) -> Boxes:
+    """An image's boxes, measured in its cells."""
+    cells_a_pixel = np.divide(cells.judged.shape[::-1], (record.width, record.height))
+    return np.asarray(boxes * np.tile(cells_a_pixel, 2))
+
+
 def _usable(dataset: Dataset) -> list[Record]:
-    """The real images outside the test split, good ones first, in the random order of hashes."""
+    """The real images outside the test split: good ones first, a station's last, else by hash."""
     records = [r for r in dataset.records if r.split != "test" and not r.drawn]
-    return sorted(records, key=lambda record: (not record.is_good, record.sha256))
+    return sorted(records, key=lambda r: (bool(r.roll), not r.is_good, r.sha256))
 
 
 def _good_cells(detector: Detector, dataset: Dataset, record: Record) -> Cells | None:
-    """An image's cells, with its labelled defects patched over and left out."""
-    covered = patch_defects(dataset.original(record), record.boxes)
+    """An image's cells, with its labelled defects and rejected marks patched over and left out."""
+    covered = patch_defects(dataset.original(record), np.vstack([record.boxes, record.rejected]))
     if covered is None:
         return None
     patched, patches = covered
@@ -104,7 +111,6 @@ def _good_cells(detector: Detector, dataset: Dataset, record: Record) -> Cells |
     if scan is None or scan.cells is None:
         return None
     judged = scan.cells.judged.copy()
-    to_cells = np.tile(np.divide(judged.shape[::-1], (record.width, record.height)), 2)
-    for patch in patches:
-        judged[window(patch * to_cells, 1)] = False
+    for patch in in_cells(patches, record, scan.cells):
+        judged[window(patch, 1)] = False
     return replace(scan.cells, judged=judged)

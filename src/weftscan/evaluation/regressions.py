@@ -97,15 +97,15 @@ def _losses(
         now, before = new.on(part).defects_found(), old.on(part).defects_found()
         labelled = sum(len(defect_scores(result)) for result in part)
         is_large = before.total() - now.total() > settings.recall_tolerance * labelled
-        if is_large and _surely_more(before, now, chance):
+        if is_large and surely_more(before, now, chance):
             yield f"{kind} found fell from {before.total()} to {now.total()} of {labelled}"
     cloth, now, before = good_cloth(new.results), new.good_flagged(), old.good_flagged()
     is_over = is_over_budget(cloth, new.threshold, settings.false_alarm_budget)
-    if is_over and _surely_more(now, before, chance):
+    if is_over and surely_more(now, before, chance):
         yield f"good images flagged rose from {before.total()} to {now.total()} of {len(cloth)}"
 
 
-def _surely_more(first: Counter[str], second: Counter[str], chance: float) -> bool:
+def surely_more(first: Counter[str], second: Counter[str], chance: float) -> bool:
     """The sign test: whether tossed coins would favour `first` this often less than by `chance`."""
     more, fewer = len(first - second), len(second - first)
     return bool(binom.sf(more - 1, more + fewer, 0.5) < chance)

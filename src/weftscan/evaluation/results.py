@@ -55,6 +55,8 @@ class ImageResult:
     @property
     def good_cloth(self) -> GoodCloth | None:
         record = self.record
+        if len(record.rejected):  # picked for having fooled a model, it is no sample of good cloth
+            return None
         if not record.is_good:
             return self.surround
         source: GoodSource = "presumed" if record.presumed else "labelled"

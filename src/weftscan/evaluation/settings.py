@@ -32,6 +32,7 @@ class GateSettings(Section):
     confidence: Annotated[float, Field(gt=0.5, le=1)]
     draws: Annotated[int, Field(ge=20)]
     more_data_suffices: bool
+    corrections_allowance: Share
     fewest_defective: PositiveInt
     false_alarm_budget: Share
     recall_tolerance: Share

@@ -34,6 +34,7 @@ class Priors(Stored):
     coverage: dict[str, Coverage]
     groups: list[list[str]]  # classes of like shapes
     regroup: bool  # whether each group is learnt as one class
+    from_reviews: bool = False  # nearly all the boxes are a station's, so show only some kinds
 
     @staticmethod
     def without_boxes(scale: float) -> "Priors":

@@ -83,11 +83,13 @@ def _keep(
     on_roll = size[::-1] if camera.is_sideways else size
     shares = (boxes[touches].reshape(-1, 2, 2) - corner) / (far_corner - corner)
     whole, seen = ((own * on_roll).reshape(-1, 4) for own in (shares, shares.clip(0, 1)))
-    slivers = (sizes(seen) < np.minimum(sizes(whole) / 2, SLIVER_PX)).any(1).tolist()
+    slivers = (sizes(seen) < np.minimum(sizes(whole) / 2, SLIVER_PX)).any(1)
     in_pixels = _to_frame(seen, on_roll[1], camera)
 
     described = ReviewedPicture(file=path.name)
-    for mark, box, is_sliver in zip(shown, in_pixels.round(1).tolist(), slivers, strict=True):
+    for mark, box, is_sliver in zip(
+        shown, in_pixels.round(1).tolist(), np.ravel(slivers), strict=True
+    ):
         if mark.review is None or is_sliver:
             described.unreviewed.append(tuple(box))
         elif mark.review == "rejected":

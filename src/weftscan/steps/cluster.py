@@ -7,9 +7,9 @@ import numpy as np
 from weftscan.common.console import note
 from weftscan.common.files import output_folder
 from weftscan.data.dataset import Dataset, all_boxes
-from weftscan.data.sufficiency import has_enough_boxes, require_enough_images
+from weftscan.data.sufficiency import FEWEST_BOXED, has_enough_boxes, require_enough_images
 from weftscan.formats import tianchi
-from weftscan.imaging.arrays import Boxes, Integers
+from weftscan.imaging.arrays import Boxes, Flags, Floats, Integers
 from weftscan.imaging.boxes import sizes
 from weftscan.priors.anchors import anchor_ratios, anchor_sizes, coverage, regroup_classes
 from weftscan.priors.priors import DEFAULT_RATIOS, DEFAULT_SIZES, Priors
@@ -23,7 +23,11 @@ from weftscan.reports.shapes import plot_shapes
 def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Priors:
     """Write `priors.json` and `shapes.png`, for a data set or a Tianchi annotation file."""
     given = None if settings.scale == "auto" else settings.scale
-    boxes, labels, classes = tianchi.read_boxes(source) if source.is_file() else _training(source)
+    if source.is_file():
+        boxes, labels, classes = tianchi.read_boxes(source)
+        from_station = np.zeros(len(boxes), bool)
+    else:
+        boxes, labels, classes, from_station = _training(source)
     if not len(boxes):  # nothing says how small a defect may be, so the images keep their size
         priors = Priors.without_boxes(given or 1.0)
         with output_folder(out, "cluster") as folder:
@@ -39,8 +43,8 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
     ratios = anchor_ratios([shapes[np.isin(labels, group)] for group in groups], seed).round(4)
     roots = anchor_sizes(shapes, ratios).round(1)
     priors = Priors(
-        scale=given or working_scale(shapes, labels),
-        coarse_scale=given or working_scale(shapes, labels, COARSE_SHARE),
+        scale=given or _scale(shapes, labels, from_station, 1.0),
+        coarse_scale=given or _scale(shapes, labels, from_station, COARSE_SHARE),
         median_length=round(float(np.median(shapes.max(1))), 1),
         windows={name: centres.round(1).tolist() for name, centres in windows.items()},
         window_match={
@@ -56,6 +60,7 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
         },
         groups=[[classes[label] for label in group] for group in groups],
         regroup=settings.regroup,
+        from_reviews=_are_reviews(from_station),
     )
     with output_folder(out, "cluster") as folder:
         priors.save(folder)
@@ -68,9 +73,25 @@ def cluster(source: Path, out: Path, settings: ClusterSettings, seed: int) -> Pr
     return priors
 
 
-def _training(folder: Path) -> tuple[Boxes, Integers, list[str]]:
-    """The training boxes with their labels and the classes, or no boxes if they are too few."""
+def _scale(shapes: Floats, labels: Integers, from_station: Flags, share: float) -> float:
+    """The working scale, which a station's boxes may raise but never lower.
+
+    They are the last model's own, so they are loose, and say nothing of its smallest defects.
+    """
+    if _are_reviews(from_station):
+        return 1.0
+    labelled = working_scale(shapes[~from_station], labels[~from_station], share)
+    return max(labelled, working_scale(shapes, labels, share))
+
+
+def _are_reviews(from_station: Flags) -> bool:
+    return bool(from_station.any() and (~from_station).sum() < FEWEST_BOXED)
+
+
+def _training(folder: Path) -> tuple[Boxes, Integers, list[str], Flags]:
+    """The training boxes unless they are too few, their labels, the classes, and a station's."""
     dataset = Dataset(folder)
     require_enough_images(dataset)
-    boxes, labels = all_boxes(dataset.split("train") if has_enough_boxes(dataset) else [])
-    return boxes, labels, dataset.info.classes
+    records = dataset.split("train") if has_enough_boxes(dataset) else []
+    from_station = np.array([bool(record.roll) for record in records for _ in record.boxes], bool)
+    return *all_boxes(records), dataset.info.classes, from_station

@@ -17,6 +17,7 @@ from weftscan.imaging.patching import patch_defects
 
 DEFECT_SHARE = 0.5  # of crops are aimed at a defect
 FALSE_ALARM_SHARE = 0.25  # at good cloth that has fooled the network; the others fall anywhere
+REJECTED_SHARE = 0.12  # at marks that an operator rejected, once there are a dozen
 UNSCALED_SHARE = 0.4  # interpolation blurs a fine weave, and in use the network gets it sharp
 UNWARPED_SHARE = 0.25
 FEW_GOOD, PATCHED_SHARE = 0.1, 0.6  # of the images; and then of the crops that fall anywhere
@@ -62,6 +63,7 @@ class Crops:
         for index, (_, record) in enumerate(self._sources):
             for number, label in enumerate(record.labels.tolist()):
                 self._defects[label].append((index, number))
+        self._rejected = [(n, box) for n, own in enumerate(self.records) for box in own.rejected]
         # With no good images, a network would learn that every picture holds a defect. So the
         # defective ones come again, with their defects patched over.
         self._first_patched = len(self._sources)
@@ -112,7 +114,10 @@ class Crops:
         if aim < DEFECT_SHARE and self._defects:
             defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
             index, number = defects[rng.integers(len(defects))]
-            return index, _aim_at(self._samples[index], number, span, rng)
+            return index, _aim_at(self._samples[index].boxes[number], span, rng)
+        if 0 <= aim - DEFECT_SHARE < min(REJECTED_SHARE, len(self._rejected) / 100):
+            index, box = self._rejected[rng.integers(len(self._rejected))]
+            return index, _aim_at(box * self._scale, span, rng)
         # A handful of false alarms would be learnt by heart, so they get fewer crops.
         if 1 - aim < min(FALSE_ALARM_SHARE, len(self.false_alarms) / 200):
             pair = (self.false_alarms[i] for i in rng.integers(len(self.false_alarms), size=2))
@@ -148,8 +153,8 @@ def _without_defects(sample: Sample) -> Sample:
     return Sample(covered[0], sample.boxes[:0], sample.labels[:0], blank)
 
 
-def _aim_at(sample: Sample, number: int, span: float, rng: np.random.Generator) -> Floats:
+def _aim_at(box: Floats, span: float, rng: np.random.Generator) -> Floats:
     """A view's centre from which the defect is seen whole or, if it is too long, in part."""
-    box = sample.boxes[number].astype(float)
+    box = box.astype(float)
     size = box[2:] - box[:2]
     return np.asarray(box[:2] + size / 2 + rng.uniform(-0.5, 0.5, 2) * np.abs(span - size))

@@ -1,22 +1,32 @@
-"""Naming what departs, by the most similar defect that was filed in a class's folder."""
+"""Naming what departs, by the most similar defect that was filed or reviewed under a name."""
 
 import numpy as np
 from pydantic import BaseModel
 
 from weftscan.imaging.arrays import Floats
 from weftscan.inference.anomaly.cells import CELL, Cells
-from weftscan.inference.anomaly.reference import Reference, StoredArray
+from weftscan.inference.anomaly.reference import Reference
 from weftscan.inference.anomaly.regions import Region
+from weftscan.inference.anomaly.stored import StoredArray
 
 SIZE_WEIGHT = 0.15  # of a doubling of a side, beside differences between unit vectors
 FURTHEST = 1.0  # a defect further than this from every example stays unknown
 
 
 class Examples(BaseModel):
-    """Defects whose class is known, though nobody boxed them."""
+    """Defects whose class is known: from the folder that they lie in, or from an operator."""
 
     descriptions: StoredArray  # (examples, length), from `describe`
     labels: list[int]
+
+    @staticmethod
+    def joined(*parts: "Examples | None") -> "Examples | None":
+        """The examples of all the parts that there are."""
+        if not (present := list(filter(None, parts))):
+            return None
+        descriptions = np.vstack([part.descriptions for part in present])
+        labels = [label for part in present for label in part.labels]
+        return Examples(descriptions=descriptions, labels=labels)
 
     def name(self, description: Floats) -> int | None:
         """The label of the nearest example, unless none is near."""

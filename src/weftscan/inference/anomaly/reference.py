@@ -1,23 +1,18 @@
 """A style's reference: what its good cloth is like, and how far from that it strays by itself."""
 
-import base64
-import io
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, PlainSerializer, PlainValidator
+from pydantic import BaseModel
 
 from weftscan.imaging.arrays import Flags, Floats
-from weftscan.inference.anomaly.cells import BORDER, FILTERS, INSIDE, LINES, SELVEDGE, ZONES, Cells
+from weftscan.inference.anomaly.cells import BORDER, INSIDE, LINES, SELVEDGE, ZONES, Cells
+from weftscan.inference.anomaly.harmless import HarmlessMarks
+from weftscan.inference.anomaly.stored import StoredArray
+from weftscan.inference.anomaly.views import SPECK_POWER, SPECKS, VIEWS, WINDOWS, fuse
 
-# The features are averaged over these windows of cells, and each window has a Gaussian of its own.
-WINDOWS = {"cell": (1, 1), "patch": (3, 3), "row": (7, 1), "column": (1, 7)}
-VIEWS = (*WINDOWS, *FILTERS)  # the ways in which a cell can depart from good cloth
-SHADE = VIEWS.index("shade")
-# The weave keeps the speck filters' peaks within narrow bounds, so a little more means a lot.
-SPECKS, SPECK_POWER = [VIEWS.index("dark speck"), VIEWS.index("light speck")], 2.2
 # Stripes and creases differ from piece to piece, so these views go by each image's own level too.
 SELF_SCALED = [VIEWS.index(name) for name in ("row", "column", "spot", *LINES)]
 OWN_QUANTILE, OWN_LIMITS = 0.85, (0.3, 4.0)
@@ -39,20 +34,6 @@ SUSPECT_PEAK = 2.0  # times the usual: such an image probably holds a defect
 FEW_IMAGES_MARGIN = 1.3
 
 
-def _read_array(value: Any) -> Floats:
-    stored = isinstance(value, str)
-    return np.asarray(np.load(io.BytesIO(base64.b64decode(value))) if stored else value, np.float32)
-
-
-def _write_array(array: Floats) -> str:
-    np.save(content := io.BytesIO(), array)
-    return base64.b64encode(content.getvalue()).decode()
-
-
-# In JSON it is a NumPy file in base64, which holds no pickle.
-StoredArray = Annotated[Floats, PlainValidator(_read_array), PlainSerializer(_write_array)]
-
-
 class Reference(BaseModel):
     """A model of one style's good cloth. It is fitted without gradients, in under a second."""
 
@@ -64,6 +45,7 @@ class Reference(BaseModel):
     spans: StoredArray  # (views, zones): from the median to a usual image's peak
     level: float  # the style's threshold: a departure of this much is a defect
     class_odds: float = 1.0  # on a learned style, the taught classes' odds are divided by this
+    harmless: HarmlessMarks | None = None  # what operators have rejected on this cloth
 
     @classmethod
     def fit(cls, good: Sequence[Cells], budget: float) -> Self:
@@ -93,21 +75,20 @@ class Reference(BaseModel):
     def departures(self, cells: Cells) -> Floats:
         """(views, rows, columns): how far each cell departs, where 1 is a usual image's peak."""
         raw = _raw_views(cells, self.means, self.whitenings)
-        return self._scale(_self_scaled(raw, cells, self.own_levels), cells)
+        departures = self._scale(_self_scaled(raw, cells, self.own_levels), cells)
+        if self.harmless:
+            self.harmless.quieten(departures, cells, self)
+        return departures
+
+    def whiten(self, features: Floats) -> Floats:
+        """Cells' features, on axes along which good cloth's have mean 0 and variance 1."""
+        return np.asarray((features - self.means[0]) @ self.whitenings[0])
 
     def _scale(self, raw: Floats, cells: Cells) -> Floats:
         excess = np.maximum(raw - self.medians[:, None, None], 0)
         departures = np.asarray(excess * cells.judged / self.spans[:, cells.zones])
         departures[SPECKS] **= SPECK_POWER
         return departures
-
-
-def fuse(departures: Floats) -> Floats:
-    """One departure for each cell: the mean of the network's highest and the filters' highest.
-
-    Different cloth fools the two, so a place counts most where they agree.
-    """
-    return np.asarray((departures[: len(WINDOWS)].max(0) + departures[len(WINDOWS) :].max(0)) / 2)
 
 
 def _raw_views(cells: Cells, means: Floats, whitenings: Floats) -> Floats:

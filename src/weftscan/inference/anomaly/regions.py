@@ -8,8 +8,8 @@ import numpy as np
 
 from weftscan.imaging import boxes as box_ops
 from weftscan.imaging.arrays import Flags, Floats, Pixels
-from weftscan.inference.anomaly.cells import CELL, LINES
-from weftscan.inference.anomaly.reference import SHADE, VIEWS, WINDOWS, fuse
+from weftscan.inference.anomaly.cells import CELL
+from weftscan.inference.anomaly.views import SHADE, SMEARS, VIEWS, fuse
 
 GROWN_TO = 0.7  # of the level: a defect takes in the cells around it down to this
 FAINTEST = 0.4  # of the level: a fainter place is not even a candidate
@@ -19,11 +19,6 @@ HALO_CELLS, HALO_SHARE = 8, 0.3  # a place this near a defect and this much fain
 BROAD_CELLS, BROAD_SHADE = 12, 2.0  # a mark with so many cells of this shade is outlined by it
 SMALL_CELLS = 5  # a box of at most this side is tightened to the pixels that stand out
 STANDS_OUT = 6.5  # times the median difference on the cloth around it
-# The cells over which a view that averages along a line spreads even a speck.
-SMEARS = {
-    **{name: np.add(WINDOWS[name], 3) for name in ("row", "column")},
-    **{name: np.array(size) // 2 + 3 for name, size in LINES.items()},
-}
 
 
 class Region(NamedTuple):

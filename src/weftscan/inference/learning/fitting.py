@@ -49,7 +49,10 @@ def fit_style(bundle: Bundle, style: str, scans: Mapping[Candidate, Scan]) -> Fi
 
     def fit(held_out: list[Candidate]) -> Reference:
         cells = [scan.cells for own, scan in scans.items() if scan.cells and own not in held_out]
-        return Reference.fit(cells, thresholds.anomaly_budget)
+        reference = Reference.fit(cells, thresholds.anomaly_budget)
+        if earlier := thresholds.references.get(style):
+            reference.harmless = earlier.harmless
+        return reference
 
     def detect(scan: Scan, reference: Reference) -> Detections:
         trial = _with_reference(thresholds, style, reference)
