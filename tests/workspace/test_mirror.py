@@ -12,6 +12,7 @@ from reviewing import review
 
 from weftscan import UserError
 from weftscan.common.files import LEARNED_STYLES
+from weftscan.formats.archives import unzipping
 from weftscan.formats.sources import read_sources
 from weftscan.params import read_yaml, write_yaml
 
@@ -122,7 +123,8 @@ def test_a_station_adds_to_the_data_and_nothing_else_of_it_is_copied(workspace, 
         return sorted((name.parts[1], name.suffix) for name in names)
 
     workspace.run(may)
-    workspace.run(station)
+    with unzipping():
+        workspace.run(Path(shutil.make_archive(tmp_path / "download", "zip", station)))
     assert snapshot(workspace.mirror).items() >= snapshot(may).items()
     both = [(key, suffix) for key in ("r1", "r2") for suffix in (".json", ".png")]
     assert gathered() == [("denim", ".png"), *both]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from weftscan.common.errors import UserError
+from weftscan.formats.archives import as_folders
 from weftscan.formats.corrections import is_station
 from weftscan.formats.packing import has_enough_boxes
 from weftscan.formats.sources import read_sources
@@ -17,7 +18,7 @@ def with_earlier_data(workspace: Workspace, data: list[Path]) -> list[Path]:
 
     Corrections alone would make a model that has forgotten all else.
     """
-    if not data or not all(map(is_station, data)):
+    if not data or not all(map(is_station, as_folders(data))):
         return data
     earlier = workspace.root / load_params(workspace.own_params).data
     return [earlier, *data] if workspace.exists and any(earlier.glob("*")) else data

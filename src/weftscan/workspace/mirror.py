@@ -8,6 +8,7 @@ from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files, md5_of
+from weftscan.formats.archives import as_folders
 from weftscan.formats.corrections import GATHERED, is_station
 from weftscan.formats.roots import COMBINED_MARK, prefixes
 from weftscan.workspace.data_versions import DataVersions
@@ -28,8 +29,8 @@ class Mirror:
         self._folder = workspace.mirror
         self._versions = DataVersions(repo, workspace)
         self._unfinished = workspace.local / "mirroring"  # exists while a copy is being made
-        self._stations = list(filter(is_station, data))
-        data = [folder for folder in data if folder not in self._stations]
+        self._stations = list(filter(is_station, as_folders(data)))
+        data = [path for path in data if not all(map(is_station, as_folders([path])))]
         is_mirror = [folder.resolve() for folder in data] == [self._folder.resolve()]
         self._data = [] if is_mirror else data
         if self._data:
