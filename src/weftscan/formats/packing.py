@@ -11,7 +11,7 @@ import numpy as np
 from weftscan.common.console import Progress
 from weftscan.common.files import shown
 from weftscan.common.parallel import ordered_map, usable_cores
-from weftscan.data import copies
+from weftscan.data.copies.traces import Trace, Traces
 from weftscan.data.dataset import DatasetWriter, Record, Sample, Split
 from weftscan.data.sufficiency import FEWEST_BOXED
 from weftscan.formats.classes import Classes
@@ -37,8 +37,8 @@ class Packed:
     """What `pack` has written and learnt. Classes are numbered as they were met, for now."""
 
     classes: Classes
+    traces: Traces
     records: list[Record] = field(default_factory=list)
-    signatures: list[bytes | None] = field(default_factory=list)
     looks: list[Look] = field(default_factory=list)
     own_styles: dict[str, str] = field(default_factory=dict)
     own_splits: dict[str, Split] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class _Loaded(NamedTuple):
     pixels: Pixels
     labels: Labels
     verdict: Verdict | None
-    signature: bytes | None
+    trace: Trace
     look: Look
     extent: depth.Levels | None  # of a 16-bit image
     is_grey: bool
@@ -62,7 +62,8 @@ class _Loaded(NamedTuple):
 
 def pack(sources: list[Source], writer: DatasetWriter, settings: IngestSettings) -> Packed:
     """Decode and check every listed image, and write the usable ones."""
-    packed = Packed(Classes(settings), listed=sum(len(s.listing.entries) for s in sources))
+    listed = sum(len(source.listing.entries) for source in sources)
+    packed = Packed(Classes(settings), Traces(listed), listed=listed)
     done = 0
     with Progress("ingest") as progress:
         for source in sources:
@@ -115,7 +116,7 @@ def _keep(record: Record, entry: Entry, loaded: _Loaded, packed: Packed) -> None
     if entry.roll:
         record = replace(record, roll=entry.roll, rejected=loaded.labels.rejected)
     packed.records.append(record)
-    packed.signatures.append(loaded.signature)
+    packed.traces.append(loaded.trace)
     packed.looks.append(loaded.look)
     packed.all_grey &= loaded.is_grey
     if entry.split:
@@ -161,10 +162,8 @@ def _load(source: Source, settings: IngestSettings, entry: Entry) -> _Loaded | B
         return error
     extent = None if pixels.dtype == np.uint8 else depth.extent(pixels)
     plain = depth.eight_bit(pixels, depth.choose_levels([extent] if extent else []))
-    signature, look = copies.signature(pixels), look_of(plain)
-    return _Loaded(
-        content, pixels, labels, verdict, signature, look, extent, images.is_grey(pixels)
-    )
+    trace, look = Trace.of(plain), look_of(plain)
+    return _Loaded(content, pixels, labels, verdict, trace, look, extent, images.is_grey(pixels))
 
 
 def _sample(loaded: _Loaded, classes: Classes) -> Sample:

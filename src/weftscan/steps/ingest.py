@@ -9,33 +9,32 @@ from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
 from weftscan.common.names import natural
+from weftscan.data.arrangement import Arrangement, arrange
 from weftscan.data.dataset import (
     SPLITS,
     Dataset,
     DatasetInfo,
     DatasetWriter,
     Record,
-    Split,
     class_counts,
 )
 from weftscan.data.drawn import add_drawn_defects
-from weftscan.data.groups import group_records
 from weftscan.data.history import (
     HISTORY,
     History,
-    history_of,
     merge_histories,
     read_history,
     write_history,
 )
 from weftscan.data.records import UNKNOWN
-from weftscan.data.splits import assign_splits, leaking_twins, write_splits
+from weftscan.data.splits import write_splits
 from weftscan.data.styles import assign_styles
 from weftscan.formats.archives import unzipping
 from weftscan.formats.packing import Packed, Problem, pack, relabel
 from weftscan.formats.settings import IngestSettings
 from weftscan.formats.sources import read_sources
-from weftscan.imaging.depth import choose_levels
+from weftscan.imaging.arrays import Pixels
+from weftscan.imaging.depth import choose_levels, eight_bit
 from weftscan.reports.data_page import DATA_PAGE, data_page
 
 MOST_UNUSABLE = 0.1  # of the listed images; more means that the set was misunderstood
@@ -70,8 +69,9 @@ def ingest(
         packed = pack(sources, writer, settings)
         _require_most_usable(packed, roots)
         classes, places = packed.classes.finish()
-        assigned, twins = _arrange(relabel(packed.records, places), packed, earlier, settings, seed)
-        records = [record for record in assigned if record.name not in twins]
+        labelled = relabel(packed.records, places)
+        arranged = _arrange(labelled, packed, writer, earlier, settings, seed)
+        records = arranged.records
         training = (packed.extents.get(r.name) for r in records if r.split == "train")
         info = DatasetInfo(
             classes=classes,
@@ -81,16 +81,17 @@ def ingest(
             synthetic=any(source.is_synthetic for source in sources),
             levels=choose_levels(list(filter(None, training))),
             mask_labels=places,
-            twins={r.sha256[:16]: r.group for r in assigned if r.name in twins},
+            twins=arranged.twins,
         )
         drawn = add_drawn_defects(records, writer, info.labels.index(UNKNOWN), info.levels)
         writer.finish(records + drawn, info)
         write_splits(folder / "splits.csv", records)
-        problems = _in_order(packed.problems + _leaks(twins, packed.own_splits))
-        summary = _summarise(records, info, problems)
+        problems = _in_order(packed.problems + [Problem(*one) for one in arranged.left_out.items()])
+        summary = _summarise(records, info, problems) | {"copies": arranged.findings._asdict()}
         write_json(folder / "summary.json", summary)
         (folder / DATA_PAGE).write_text(data_page(Dataset(folder), summary), "utf-8")
-        write_history(history or folder / HISTORY, merge_histories([earlier, history_of(assigned)]))
+        write_history(folder / HISTORY, arranged.history)  # `register` takes the traces from here
+        write_history(history or folder / HISTORY, merge_histories([earlier, arranged.history]))
 
     splits = ", ".join(f"{count} {split}" for split, count in summary["splits"].items())
     note(f"ingest: {len(records)} images ({splits}), {summary['good']} of them good cloth")
@@ -100,6 +101,8 @@ def ingest(
         note(f"ingest: {summary['verdict_only']} images are known to be defective, with no boxes")
     if summary["verdict_classes"]:
         note(f"ingest: folders and tags taken as classes: {', '.join(summary['verdict_classes'])}")
+    for sentence in arranged.findings.sentences():
+        note(f"ingest: {sentence}")
     if drawn:
         note(f"ingest: real defects are too few to score on, so {len(drawn)} were drawn")
     if problems:
@@ -109,22 +112,23 @@ def ingest(
 
 
 def _arrange(
-    records: list[Record], packed: Packed, earlier: History, settings: IngestSettings, seed: int
-) -> tuple[list[Record], dict[str, str]]:
-    """The records with their styles, groups and splits; and those that leak, with their twins."""
+    records: list[Record],
+    packed: Packed,
+    writer: DatasetWriter,
+    earlier: History,
+    settings: IngestSettings,
+    seed: int,
+) -> Arrangement:
+    """Give the records their styles, groups and splits."""
+
+    def read(record: Record) -> Pixels:
+        extent = packed.extents.get(record.name)
+        return eight_bit(writer.original(record), choose_levels([extent] if extent else []))
+
     styles = {sha256: placed.style for sha256, placed in earlier.items() if placed.style}
-    splits = {sha256: placed.split for sha256, placed in earlier.items()}
     styled = assign_styles(records, packed.looks, packed.own_styles, styles, settings.style_by)
-    grouped = group_records(styled, packed.signatures, settings.group_by)
-    assigned = assign_splits(grouped, packed.own_splits, splits, settings, seed)
-    return assigned, leaking_twins(grouped, packed.own_splits)
-
-
-def _leaks(twins: dict[str, str], own: dict[str, Split]) -> list[Problem]:
-    return [
-        Problem(name, f"is left out of {own[name]}: it is in a group with {twin}, in {own[twin]}")
-        for name, twin in twins.items()
-    ]
+    own, group_by = packed.own_splits, settings.group_by
+    return arrange(styled, packed.traces, read, own, earlier, settings, group_by, seed)
 
 
 def _require_most_usable(packed: Packed, roots: list[Path]) -> None:

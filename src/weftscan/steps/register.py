@@ -103,7 +103,8 @@ def _add(
 ) -> int:
     """Register the winner as a new version, with the splits of its data."""
     save_pyfunc(winner.folder / BUNDLE, draft)
-    write_history(draft / HISTORY, history_of(dataset.records))
+    traced = read_history(dataset.folder / HISTORY)
+    write_history(draft / HISTORY, history_of(dataset.records, traced))
     return model.add(run, draft, winner.scores)
 
 
