@@ -23,6 +23,7 @@ from weftscan.methods.common.settings import MethodSettings
 from weftscan.priors.settings import ClusterSettings
 from weftscan.registry.settings import RegisterSettings
 from weftscan.rolls.settings import GradeSettings
+from weftscan.station.settings import StationSettings
 from weftscan.training.settings import TrainSettings
 
 DEFAULTS = Path(__file__).parent / "defaults"
@@ -44,6 +45,7 @@ class Params(Section):
     compare: CompareSettings
     registration: RegisterSettings = Field(alias="register")  # classes have a `register`
     grade: GradeSettings
+    station: StationSettings
     kubeflow: KubeflowSettings
     by_method: dict[str, MethodSettings]
 

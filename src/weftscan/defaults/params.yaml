@@ -170,6 +170,33 @@ grade:  # the buyer's rules, for `weftscan roll`, `grade`, `cut` and `station`
   false_share: 0.05
   most_lost: 0.1  # unless over this share of the defects that validation found would be only doubtful
 
+station:  # for `weftscan station`; see docs/station.md
+  disk_gb: 50  # the most that its data folder takes; the oldest cloth goes first, and reviews last
+  keep_cloth: true  # all of it, as JPEG, so that a missed defect can be added later
+  signals:  # see docs/signals.md; with no host, nothing is sent
+    stop:  # what stops the line
+      longer_than_m: null  # a defect that runs this far along the cloth, such as 1
+      repeats: null  # so many defects at one place across the cloth,
+      repeats_within_m: 5  # within this length,
+      repeats_across_mm: 20  # and this near one another across it
+      classes: []  # any defect of these classes, such as [hole]
+      blind_m: null  # uninspected cloth of this length in one piece, such as 0.5
+      blind_s: null  # a camera that is blind or down for this long, such as 5
+    mqtt:  # the password is read from WEFTSCAN_MQTT_PASSWORD
+      host: null
+      port: 1883
+      topic: weftscan  # give each station its own
+      username: null
+      tls: false
+      ca_file: null  # the broker's certificate authority, if the system doesn't know it
+    modbus:
+      host: null
+      port: 502
+      unit: 1
+      stop_coil: 0  # on while the line must stand; addresses count from 0
+      heartbeat_coil: 1  # changes at each heartbeat
+    heartbeat_s: 1
+
 kubeflow:  # read when the pipeline is compiled; every other section, at each run
   cpu_image: weftscan:0.2.0-cpu  # `make push` prints both names
   cuda_image: weftscan:0.2.0-cuda
