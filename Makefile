@@ -1,4 +1,5 @@
 # make run [DATA=folder] [METHODS=a,b|all] [MINUTES=n] [WORKSPACE=folder]
+# make station [PORT=n]: the station on generated cloth
 # make images push REPOSITORY=host/path [WEIGHTS=1]: docs/kubeflow.md has the other variables
 
 PYTHON ?= python3
@@ -13,12 +14,15 @@ REPOSITORY ?= weftscan
 TAG ?= $(shell git describe --always --dirty=-edited-$$(git diff HEAD | git hash-object --stdin | cut -c-7))
 TARGETS ?= cpu cuda mlflow line
 
-.PHONY: run test test-slow test-servers test-long test-image lint install pipeline wheels images push
+.PHONY: run station test test-slow test-servers test-long test-image lint install pipeline wheels images push
 
 run: $(INSTALLED)
 	@$(BIN)/weftscan run $(if $(DATA),"$(patsubst ~/%,$(HOME)/%,$(DATA))") $(if $(METHODS),--methods "$(METHODS)") \
 		$(if $(MINUTES),--minutes "$(MINUTES)") $(if $(WORKSPACE),--workspace "$(WORKSPACE)")
 	@test -n "$$VIRTUAL_ENV" || echo "(First: source $(BIN)/activate)" >&2
+
+station: $(INSTALLED)
+	@$(BIN)/python examples/station.py $(if $(PORT),--port "$(PORT)")
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from weftscan import __version__
-from weftscan.cli import grade, learn, models, predict, rolls, run, steps
+from weftscan.cli import grade, learn, models, predict, rolls, run, station, steps
 from weftscan.cli.mistakes import reporting_mistakes
 from weftscan.loading.installation import require_training_tools
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 # Those that weftscan-line can run.
-LINE_COMMANDS = (predict.predict, rolls.roll, grade.grade, grade.cut, learn.learn)
+LINE_COMMANDS = (predict.predict, rolls.roll, grade.grade, grade.cut, learn.learn, station.station)
 
 for command in (run.run, *LINE_COMMANDS):
     app.command()(command)

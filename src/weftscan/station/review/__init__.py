@@ -1,0 +1,1 @@
+"""A stored roll in people's hands: its review, its files, and results from elsewhere."""

@@ -1,0 +1,1 @@
+"""Learning a style at the machine, and setting its sensitivity."""

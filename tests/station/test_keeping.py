@@ -1,0 +1,143 @@
+"""Nothing that a screen has shown is lost, and the disk never overflows."""
+
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from helpers import CHECKOUT
+from station.running import Screen, roll_frames, running_station, until, write_model
+
+from weftscan.common.errors import UserError
+from weftscan.rolls.camera import Camera
+from weftscan.station.store.disk import size_of
+
+SPECKS = [(100 + 10 * n, 200 + 400 * n, 112 + 10 * n, 212 + 400 * n) for n in range(12)]
+
+
+@pytest.fixture
+def screen(tmp_path):
+    with running_station(tmp_path) as started:
+        yield started
+
+
+@contextmanager
+def station_process(root):
+    """The command in a process of its own."""
+    command = [sys.executable, Path(__file__).with_name("running.py"), "station", "frames"]
+    command += ["--mm-per-px", "1", "--model", "model", "--port", "0"]
+    path = os.pathsep.join([str(CHECKOUT / "tests"), os.environ.get("PYTHONPATH", "")])
+    options = {"cwd": root, "env": os.environ | {"PYTHONPATH": path}, "text": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
+        try:
+            url = next(line.split()[-1] for line in process.stderr if "The station is at" in line)
+            screen = Screen(url, root / "frames")
+            with screen.http:
+                yield screen, process
+        finally:
+            process.kill()
+
+
+def test_after_a_kill_the_roll_goes_on_with_all_that_was_shown(tmp_path):
+    frames = roll_frames(40, *SPECKS)
+    (tmp_path / "frames").mkdir()
+    write_model(tmp_path / "model")
+    with station_process(tmp_path) as (screen, process):
+        screen.post("rolls", name="R-17")
+        screen.feed(frames[:8])
+        until(lambda: not screen.get("rolls/1/defects")[0]["open"])
+        screen.post("rolls/1/reviews", action="relabel", defect=1, label="hole", by="Ann")
+        screen.drop(frames[8:30])
+        until(lambda: screen.get("rolls/1")["length_m"] > 1.1)
+        shown = screen.get("rolls/1/defects")
+        process.kill()
+    screen.drop(frames[30:36])  # the camera goes on
+    write_model(tmp_path / "model", method="newer")
+
+    with station_process(tmp_path) as (screen, process):
+        until(lambda: screen.get("rolls/1")["length_m"] == 4.608)
+        before_stop = screen.get("rolls/1")["grade"]["uninspected_m"]
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(20) == 0
+
+    with station_process(tmp_path) as (screen, _):
+        screen.feed(frames[36:])
+        roll, defects = screen.post("rolls/1/end"), screen.get("rolls/1/defects")
+        assert screen.get("rolls/1/defects/1")["history"][0]["by"] == "Ann"
+        assert all(screen.get(f"rolls/1/defects/{own['id']}")["picture"] for own in shown)
+        assert screen.run_roll(frames[:2])["bundle_id"] != roll["bundle_id"]
+    assert (roll["name"], roll["length_m"]) == ("R-17", 5.12)
+    assert roll["grade"]["uninspected_m"] == before_stop  # a clean stop leaves no gap
+    assert {(d["id"], d["label"], d["review"]) for d in shown} <= {
+        (d["id"], d["label"], d["review"]) for d in defects
+    }
+    for _, top, _, bottom in SPECKS:  # each is listed once, or lies in a gap
+        there = [d for d in defects if d["y_mm"] < bottom and d["y_mm"] + d["length_mm"] > top]
+        assert there
+        assert sum(d["kind"] == "defect" for d in there) <= 1
+
+
+def test_with_other_cameras_the_interrupted_roll_is_ended(tmp_path):
+    with running_station(tmp_path) as screen:
+        screen.feed(roll_frames(4, SPECKS[0]))
+    with closing(sqlite3.connect(tmp_path / "data/station.db")) as database, database:
+        database.execute("UPDATE rolls SET judged_mm = 400")  # as a kill would leave it
+    with running_station(tmp_path, camera=Camera(0.5)) as screen:
+        [roll] = screen.get("rolls")
+        assert (roll["running"], roll["grade"]["uninspected_m"]) == (False, 0.112)
+
+
+def test_the_cap_takes_cloth_then_pictures_then_rolls_and_reviews_last(screen, tmp_path):
+    archive, data = screen.station.archive, tmp_path / "data"
+    for _ in range(3):
+        screen.run_roll(roll_frames(12, *SPECKS[:3]))
+    screen.post("rolls/1/reviews", action="confirm", defect=1)
+    archive.save_corrections()
+
+    def kept():
+        counts = (len(list(data.glob(f"rolls/*/{kind}/**/*.*"))) for kind in ("cloth", "pictures"))
+        return *map(bool, counts), [roll["id"] for roll in screen.get("rolls")]
+
+    archive.db.shrink()
+    assert archive.cap.used == pytest.approx(size_of(data), abs=1000)
+    stages = [kept()]
+    while stages[-1][2]:
+        archive.cap.most = archive.cap.used - 1
+        archive.cap.make_room()
+        stages += [kept()] * (kept() != stages[-1])
+        assert any(data.glob("reviewed-rolls/*/*.png")) == (1 in stages[-1][2])
+    assert stages[:3] == [
+        (True, True, [3, 2, 1]),
+        (False, True, [3, 2, 1]),
+        (False, False, [3, 2, 1]),
+    ]
+    assert all(1 in rolls for *_, rolls in stages[:-1])
+
+
+def test_a_running_roll_stays_within_the_cap(screen, tmp_path):
+    screen.station.archive.cap.most = most = 3_000_000
+    screen.run_roll(roll_frames(200, *SPECKS[:2]))
+    assert most / 2 < size_of(tmp_path / "data") < most + 100_000
+    view = "/api/rolls/1/cloth.jpg?x_mm=0&width_mm=512&length_mm=500&y_mm="
+    assert [screen.http.get(f"{view}{y}").status_code for y in (0, 25_000)] == [404, 200]
+    assert "picture.jpg" in screen.get("rolls/1/defects/1")["picture"]["url"]
+
+
+def test_a_folder_that_is_not_its_own_is_refused(screen, tmp_path):
+    def refusal(data):
+        with pytest.raises(UserError) as error, running_station(tmp_path, data=data):
+            pass
+        return str(error.value)
+
+    assert "Another station" in refusal(tmp_path / "data")
+    assert "no station's" in refusal(tmp_path / "model")
+    assert "its own pictures" in refusal(tmp_path / "frames/data")
+    (tmp_path / "newer").mkdir()
+    (tmp_path / "newer/weftscan-station.json").write_text('{"format_version": 1}')
+    with closing(sqlite3.connect(tmp_path / "newer/station.db")) as database:
+        database.execute("PRAGMA user_version = 2")
+    assert "newer weftscan" in refusal(tmp_path / "newer")
