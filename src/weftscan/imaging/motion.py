@@ -14,6 +14,8 @@ from weftscan.imaging.arrays import Floats, Pixels
 BAND = 256  # columns from the middle, where the cloth is
 SWAY = 12  # pixels that the cloth may move sideways
 LEAST_OVERLAP = 16  # rows
+CLIP = 3  # times the typical departure from the mean
+TAPER = 16  # pixels over which the band fades out
 SOFTNESS = 0.7  # pixels of blur, as compression leaves only noise in the finest detail
 PEAK = 3  # pixels around a peak that are part of it
 LEAST_HEIGHT = 7.5  # of a true peak, in standard deviations of the others
@@ -30,15 +32,20 @@ class Trace:
 
     @cached_property
     def detail(self) -> Floats:
-        """The band without what a whole column shares: the lamp, the sensor or a warp yarn."""
+        """The band without what a whole column shares: the lamp, the sensor or a warp yarn.
+
+        It is clipped, or two halves of one hole would pass for the same cloth.
+        """
         band = self.band.astype(np.float32)
-        return np.asarray(band - band.mean(0))
+        detail = band - band.mean(0)
+        limit = CLIP * np.median(abs(detail[::2, ::3]))
+        return np.asarray(detail.clip(-limit, limit))
 
     @cached_property
     def phases(self) -> Floats:
         # Twice the length tells a long step forward from a short one back.
         size = cv2.getOptimalDFTSize(2 * len(self.band)), cv2.getOptimalDFTSize(self.band.shape[1])
-        spectrum = np.fft.rfft2(self.detail, size)
+        spectrum = np.fft.rfft2(self.detail * _taper(*self.band.shape), size)
         return np.asarray(spectrum * (_soft(*size) / (np.abs(spectrum) + 1e-3)))
 
 
@@ -51,9 +58,10 @@ def travel(before: Trace, after: Trace) -> float | None:
     surface = np.fft.irfft2(before.phases * after.phases.conj(), size)
     reach = length - LEAST_OVERLAP
     steps = np.arange(-reach, reach + 1)
-    # Chance matches grow with the root of the overlap. This makes them alike at every step.
-    heights = surface[:, np.arange(-SWAY, SWAY + 1)][steps] / np.sqrt(length - abs(steps))[:, None]
-    heights /= 1.48 * np.median(abs(heights)) + 1e-12
+    # Chance matches grow with the overlap, so each step is measured against its own.
+    spread = 1.25 * abs(surface).mean(1, keepdims=True) + 1e-12
+    sharp = surface[:, np.arange(-SWAY, SWAY + 1)][steps]
+    heights = sharp / spread[steps]
 
     # Dust and the sensor's own pattern match at rest, even while the cloth moves.
     others = heights.copy()
@@ -61,29 +69,35 @@ def travel(before: Trace, after: Trace) -> float | None:
     row, column = np.unravel_index(others.argmax(), others.shape)
     best = _take_peak(others, int(row), int(column))
     if at_rest > max(LEAST_HEIGHT, LEAST_LEAD * best):
-        top, middle = np.unravel_index(heights.argmax(), heights.shape)
-        if (top, middle) != (reach, SWAY) or _likeness(before, after) >= LEAST_LIKENESS:
-            return _summit(heights[:, middle], int(top)) - reach
+        moved = _summit(sharp, reach, SWAY) - reach
+        if abs(moved) > 1 or _likeness(before, after) >= LEAST_LIKENESS:
+            return moved
     if best < max(LEAST_HEIGHT, LEAST_LEAD * others.max()):
         return None
-    return _summit(heights[:, column], int(row)) - reach
+    return _summit(sharp, int(row), int(column)) - reach
 
 
 def _take_peak(heights: Floats, row: int, column: int) -> float:
     """Clear the peak at this place, and give its height."""
-    rows, columns = (slice(max(at - PEAK, 0), at + PEAK + 1) for at in (row, column))
+    rows, columns = _around(row), _around(column)
     height = float(heights[rows, columns].max())
     heights[rows, columns] = 0
     return height
 
 
-def _summit(heights: Floats, at: int) -> float:
-    """A peak's place to a fraction of a row, from the parabola through its top."""
+def _around(at: int) -> slice:
+    return slice(max(at - PEAK, 0), at + PEAK + 1)
+
+
+def _summit(surface: Floats, row: int, column: int) -> float:
+    """The top of the peak at this place, to a fraction of a row, by a parabola."""
+    heights = surface[:, _around(column)].max(1)
+    at = _around(row).start + int(heights[_around(row)].argmax())
     if not 0 < at < len(heights) - 1:
-        return at
+        return float(at)
     before, top, after = heights[at - 1 : at + 2].tolist()
     bend = before - 2 * top + after
-    return at + (float(np.clip((before - after) / (2 * bend), -1, 1)) if bend < 0 else 0)
+    return float(at + (np.clip((before - after) / (2 * bend), -1, 1) if bend < 0 else 0))
 
 
 def _likeness(first: Trace, second: Trace) -> float:
@@ -93,6 +107,14 @@ def _likeness(first: Trace, second: Trace) -> float:
         for trace in (first, second)
     )
     return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
+
+
+@lru_cache(8)
+def _taper(rows: int, columns: int) -> Floats:
+    """Without it the borders of two frames would match wherever their weaves are in step."""
+    ramps = (np.minimum(np.arange(1, n + 1), np.arange(n, 0, -1)) / TAPER for n in (rows, columns))
+    along, across = (np.sin(np.pi / 2 * np.minimum(ramp, 1)) ** 2 for ramp in ramps)
+    return np.outer(along, across).astype(np.float32)
 
 
 @lru_cache(8)

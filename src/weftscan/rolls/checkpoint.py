@@ -14,6 +14,7 @@ class LaneState(BaseModel):
     dtype: str
     stride: int  # rows from one frame's start to the next one's
     rows: int
+    repeated_rows: int  # that the next frame shows again
     length_mm: float
     judged_mm: float
     encoder_mm: float | None  # its position at `length_mm`

@@ -143,6 +143,12 @@ class RollInspector(Gauges):
         self._announced_mm = [lane.judged_mm for lane in self.lanes]
         return events
 
+    def pause(self) -> None:
+        """Inspect all that was fed, before a shutdown, so that resuming leaves no gap."""
+        if not self._finished:
+            for lane in self.lanes:
+                lane.pause()
+
     def checkpoint(self) -> Checkpoint:
         """What `resume` needs to go on. Store it with the events that have been given so far."""
         return Checkpoint(

@@ -142,6 +142,11 @@ class Lane:
         found = self._findings(self.tracker.running) + self._findings(self.tracker.early, True)
         return found, list(map(self._gap, self.web.gaps)) if self.web else []
 
+    def pause(self) -> None:
+        if self.web:
+            self.web.add(self.intake.finish())
+            self.web.flush()
+
     def finish(self) -> None:
         assert self.web
         self.web.add(self.intake.finish())
@@ -161,6 +166,7 @@ class Lane:
             dtype=self.intake.format[1],
             stride=self.intake.stride,
             rows=rows,
+            repeated_rows=self.web.end - self.web.next_frame_at,
             length_mm=self._ruler.stop_mm(rows),
             judged_mm=judged_mm,
             encoder_mm=pacing.end_mm if isinstance(pacing, ByEncoder) else self.intake.resume_at_mm,
@@ -175,7 +181,7 @@ class Lane:
         self.examiner.widths.runs = list(state.widths)
         self.examiner.rows_by_style.update(state.rows_by_style)
         self.tracker.judged = state.rows
-        self.begin(state.columns, state.rows)
+        self.begin(state.columns, state.rows).next_frame_at -= state.repeated_rows
         self.leave_out(state.judged_mm, state.length_mm, INTERRUPTED)
 
     def _prepare(self, rows: Pixels) -> Pixels:

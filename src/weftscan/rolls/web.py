@@ -11,7 +11,7 @@ from weftscan.imaging.repeats import REPEATED
 from weftscan.inference.bundle import Preprocessing
 from weftscan.rolls.continuity import SeamWatch
 from weftscan.rolls.examiner import Examiner
-from weftscan.rolls.gaps import OpenGaps
+from weftscan.rolls.gaps import LOST_TRACK, OpenGaps
 from weftscan.rolls.ruler import Ruler
 from weftscan.rolls.seams import Track
 from weftscan.rolls.steps import Piece, Skipped, Slip, Standing, Step
@@ -45,7 +45,8 @@ class Web:
         self._early_length = min(max(EARLY_OVERLAPS * self._overlap, length // 4), length)
         self._stitcher = Stitcher(length, self._overlap, start)
         self._seam_watch = SeamWatch()
-        self._next_frame_at = self.looked_at = start  # the rows before it are with the network
+        self.next_frame_at = start
+        self.looked_at = start  # the rows before it are with the network
 
     @property
     def end(self) -> int:
@@ -68,6 +69,8 @@ class Web:
                     self._inspect(step)
                 case Standing():
                     self._check(step)
+                case Skipped(rows, reason) if reason == LOST_TRACK:  # blindness says more
+                    self._pass_over(rows, self.problem or reason)
                 case Skipped(rows, reason):
                     self._pass_over(rows, reason)
                 case Slip(rows):
@@ -83,10 +86,15 @@ class Web:
             self._tracker.look_early(window, examination, self._early_length)
             self.looked_at = window.span.stop
 
+    def flush(self) -> None:
+        """Inspect the rows that are held, as a short window."""
+        self._submit(self._stitcher.cut())
+        self.ended += self._tracker.collect(wait=True)
+
     def finish(self) -> None:
         if self.problem:  # if the last frame was not used, no other shows its overlap
             self._pass_over(self._frames_overlap, self.problem)
-        self._submit(self._stitcher.cut())
+        self.flush()
         self.ended += self._tracker.finish()
 
     def _inspect(self, piece: Piece) -> None:
@@ -94,21 +102,21 @@ class Web:
         examination = self._examiner.examine(rows, piece.doubt)
         self._note(problem := examination.problem)
         if problem and examination.is_all_blind:
-            self._on_rows(self._next_frame_at, rows[piece.borrowed :][:stride])
+            self._on_rows(self.next_frame_at, rows[piece.borrowed :][:stride])
             self._pass_over(stride, problem)
             return
-        seen = self.end - self._next_frame_at + piece.borrowed
+        seen = self.end - self.next_frame_at + piece.borrowed
         mostly_ran_on = self._seam_watch.mostly_runs_on
         if not self._seam_watch.runs_on(rows[seen:]):
             self._submit(self._stitcher.cut())
             if piece.stood and mostly_ran_on:  # so the cloth did not stand: the camera did
                 self._pass_over(piece.stood, REPEATED)
-        top, start = self._next_frame_at - piece.borrowed, self.end
+        top, start = self.next_frame_at - piece.borrowed, self.end
         for gap in self._examiner.place(examination, top, start):
             self.gaps.add(*gap)
         self._on_rows(start, rows[start - top :])
         self._submit(self._stitcher.add(rows[start - top :]))
-        self._next_frame_at += stride
+        self.next_frame_at += stride
         self.problem = problem
 
     def _check(self, frame: Standing) -> None:
@@ -125,9 +133,9 @@ class Web:
             note(f"roll: uninspected from {self._ruler.stop_mm(self.end) / 1000:.2f} m: {problem}.")
 
     def _pass_over(self, rows: int, reason: str) -> None:
-        self._next_frame_at += rows
+        self.next_frame_at += rows
         self.problem = reason
-        start, stop = self.end, self._next_frame_at
+        start, stop = self.end, self.next_frame_at
         if stop > start:  # or else the neighbours' overlap covers it
             self._submit(self._stitcher.cut(gap=stop - start))
             self.gaps.add(np.array([0, start, self._columns, stop], float), reason)

@@ -5,7 +5,6 @@ import threading
 
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
-from pymodbus.pdu import ExceptionResponse
 
 from weftscan.station.signals.settings import ModbusSettings
 from weftscan.station.signals.status import LinkHealth
@@ -79,9 +78,6 @@ class ModbusLink:
             self.health = LinkHealth("PLC", True, f"Connected to {self._plc}.")
 
     def _write(self, coil: int, value: bool) -> None:
-        answer = self._client.write_coil(coil, value, device_id=self._settings.unit)
-        if isinstance(answer, ExceptionResponse):
-            raise _Refused(
-                f"refuses coil {coil} of unit {self._settings.unit}, with exception code "
-                f"{answer.exception_code}. Check those settings"
-            )
+        unit = self._settings.unit
+        if self._client.write_coil(coil, value, device_id=unit).isError():
+            raise _Refused(f"refuses coil {coil} of unit {unit}. Check those settings")

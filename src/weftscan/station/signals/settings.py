@@ -18,7 +18,7 @@ class StopRules(Section):
     repeats_across_mm: PositiveFloat
     classes: list[ClassName]
     blind_m: Annotated[float, Field(ge=0)] | None
-    blind_s: Annotated[float, Field(ge=0)] | None = None
+    blind_s: Annotated[float, Field(ge=0)] | None
 
 
 class MqttSettings(Section):

@@ -45,6 +45,10 @@ class WatchedFolder(Source):
         self._pool = ThreadPoolExecutor(DECODERS)
         self.is_reading = True
 
+    def arrival_times(self) -> list[float]:
+        waiting = self._waiting.copy()  # the reading thread changes it
+        return [*super().arrival_times(), *(file.noticed for file in waiting.values())]
+
     def read(self) -> None:
         with self._pool:
             while True:
@@ -120,6 +124,7 @@ class WatchedFolder(Source):
         if missing:
             items = [missing_before(path, missing, self._reader.pages_each), *items]
         series.take(name, missing)
+        self.would_miss_a_loss = not series.is_counted and bool(self._cursor)
         self._arrivals.settle(file)
         self._newest_ns = max(self._newest_ns, file.changed_ns)
         last = [os.fspath(taken) for taken in series.taken][-UNSURE - 1 :]

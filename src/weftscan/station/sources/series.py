@@ -17,6 +17,7 @@ class Series:
 
     def __init__(self, check_numbers: bool, taken: Iterable[Path] = ()) -> None:
         self.taken = deque(taken, REMEMBERED)
+        self.is_counted = False  # whether the names would show a missing frame
         self._check_numbers = check_numbers
         self._jumps: deque[tuple[Path, Path]] = deque(maxlen=100)
         self._missed = 0  # between those taken, as far as has been told
@@ -35,6 +36,7 @@ class Series:
             self._jumps.clear()
             self._missed = 0
             return self.plan(names)
+        self.is_counted = missing is not None
         missing = missing or [0] * len(order)
         if start == len(self.taken) <= UNSURE:
             missing[start] += max(sum(missing[:start]) - self._missed, 0)

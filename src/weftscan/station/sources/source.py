@@ -42,6 +42,7 @@ class Source(ABC):
         self.is_reading = False  # it has a frame on its way, which is worth waiting for
         self.has_ended = False
         self.fault: str | None = None  # why it is down
+        self.would_miss_a_loss = False  # its frames' names don't count them
         self.remark = ""
         self._changed, self._closed = changed, threading.Event()
         self._latest = -float(QUIET_S)  # when the last frame came
@@ -61,7 +62,7 @@ class Source(ABC):
     def health(self) -> SourceHealth:
         with self._changed:
             now = time.monotonic()
-            behind = round(now - self.queue[0].arrived, 1) if self.queue else 0
+            behind = now - min(self.arrival_times(), default=now)
             if self.fault:
                 return SourceHealth(self.name, "down", self.fault, behind)
             if behind > BEHIND_S:
@@ -73,6 +74,10 @@ class Source(ABC):
             return SourceHealth(
                 self.name, "waiting" if is_quiet else "running", self.remark, behind
             )
+
+    def arrival_times(self) -> list[float]:
+        """When the frames that have not been taken arrived."""
+        return [item.arrived for item in self.queue]
 
     @abstractmethod
     def read(self) -> None:

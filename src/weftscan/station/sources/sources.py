@@ -50,6 +50,11 @@ class Sources:
         """Whether every source is a file, and all their frames have been taken."""
         return all(source.has_ended and not source.queue for source in self._sources)
 
+    @property
+    def would_miss_a_loss(self) -> bool:
+        """Whether a folder's latest frames have names that don't count them."""
+        return any(source.would_miss_a_loss for source in self._sources)
+
     def __iter__(self) -> Iterator[Frame | Lost | None]:
         """Frames and losses until `close`, with None whenever there was none for a moment."""
         if not self._is_started:
