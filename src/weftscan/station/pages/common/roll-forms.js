@@ -36,7 +36,7 @@ export function startRoll(last) {
         textField("Name", "name", nextName(last?.name), {
           onfocus: ({ target }) => target.select(),
         }),
-        field("Style", select({ name: "style" }, choices, last?.style ?? "")),
+        field("Style", select({ name: "style" }, choices, last?.chosen_style ?? "")),
         orderFields(last),
         textField("Operator", "by", operator()),
       ),

@@ -2,19 +2,21 @@
 
 import { request, url } from "../common/api.js";
 import { isGap, isRejected, nameOf, toneOf } from "../common/defects.js";
-import { clamp, h, onResize, rem, slot } from "../common/dom.js";
+import { clamp, h, onResize, rem, setText, slot, throttled } from "../common/dom.js";
+import { place } from "../common/format.js";
 import { icon } from "../common/icons.js";
 import { colour, freshContext } from "../common/map.js";
 import { emptyState } from "../common/parts.js";
 import { followStatus, listen, station } from "../common/station.js";
 import { currentAlarms } from "../shell/alarms.js";
 
+const REDRAW_MS = 500;
 const UNSEEN = ["lost", "blind", "unknown_cloth", "source", "fault"]; // cloth isn't being judged
 
 /** `currentList` gives the rows of the roll that is shown. */
 export function clothView(currentList, signal) {
   const canvas = h("canvas", { role: "img", "aria-label": "The cloth going by" });
-  const cover = h(".cover");
+  const [caption, cover] = [h("p.caption"), h(".cover")];
   const showCover = slot(cover, coverOf);
   let shown = null; // the picture, with its place on the roll
   let [frame, isLoading] = [null, false];
@@ -45,6 +47,7 @@ export function clothView(currentList, signal) {
     const spare = canvas.clientHeight - length * scale;
     const top = Math.min(spare, spare / 2);
     context.drawImage(shown.picture, 0, top, width * scale, length * scale);
+    setText(caption, `At the camera: ${place(y + length)}`);
     for (const row of currentList()?.rows.values() ?? []) {
       if (row.y_mm > y + length || row.y_mm + row.length_mm < y || isGap(row) || isRejected(row))
         continue;
@@ -67,13 +70,13 @@ export function clothView(currentList, signal) {
   }
 
   onResize(canvas, draw);
-  listen("defects", () => !station.status.moving && requestAnimationFrame(draw), signal);
+  listen("defects", throttled(draw, REDRAW_MS), signal);
   listen("lost", showState, signal);
   followStatus((status) => {
     showState();
     if (status.frame !== frame && !isLoading) load(status.frame);
   }, signal);
-  return h("section.cloth", canvas, cover);
+  return h("section.cloth", canvas, caption, cover);
 }
 
 function coverOf(kind, headline, hasCloth, isRunning) {

@@ -1,7 +1,7 @@
 // A row of lights for the camera, the lamp, the cloth, the pace, the signals and the disk.
 
 import { h, slot } from "../common/dom.js";
-import { number } from "../common/format.js";
+import { number, sentence } from "../common/format.js";
 import { followStatus } from "../common/station.js";
 
 export function healthLights(signal) {
@@ -16,7 +16,7 @@ export function healthLights(signal) {
 }
 
 /** Each light's name, tone and text. What can't be known now is grey, and never green. */
-function lightsOf({ alarms, camera, moving, style, signals, disk, model }) {
+function lightsOf({ alarms, camera, cameras, moving, style, signals, disk, model }) {
   function light(name, kinds, isKnown, text) {
     const alarm = alarms.find(({ kind }) => kind in kinds);
     if (alarm) return [name, alarm.level === "stop" ? "bad" : "warn", kinds[alarm.kind]];
@@ -25,9 +25,12 @@ function lightsOf({ alarms, camera, moving, style, signals, disk, model }) {
   const isBlind = alarms.some(({ kind }) => kind === "blind");
   const hasLevel = camera.drift != null && !isBlind;
   const level = hasLevel ? `${number(100 + camera.drift * 100)}%` : "–";
-  const space = `${number(disk.used_gb, 1)} of ${number(disk.cap_gb, disk.cap_gb < 10 ? 1 : 0)} GB`;
+  const space = `${number((100 * disk.used_gb) / disk.cap_gb)}% used`;
   return [
-    light("Camera", { blind: "Blind", source: "Problem" }, moving, moving ? "Good" : "Waiting"),
+    ...cameras.map((own, i) => [
+      cameras.length > 1 ? `Camera ${i + 1}` : "Camera",
+      ...stateOf(own),
+    ]),
     light("Light", { lamp: hasLevel ? level : "Drifting" }, hasLevel, level),
     light("Cloth", { unknown_cloth: "Unknown" }, style && !isBlind, style ?? "–"),
     light(
@@ -38,11 +41,12 @@ function lightsOf({ alarms, camera, moving, style, signals, disk, model }) {
     ),
     ...signals.map(({ name, ok }) => [name, ok ? "good" : "bad", ok ? "Connected" : "Down"]),
     light("Disk", { disk: space }, true, space),
-    light(
-      "Model",
-      { model: model.name },
-      true,
-      model.next ? `${model.name}, then ${model.next}` : model.name,
-    ),
+    ...(model.next ? [["Next roll's model", "accent", model.next]] : []),
   ];
+}
+
+function stateOf({ state, problem }) {
+  if (state === "down") return ["bad", "Down"];
+  if (problem) return ["bad", sentence(problem)];
+  return state === "running" || state === "behind" ? ["good", "Good"] : ["plain", sentence(state)];
 }

@@ -86,7 +86,7 @@ function headingOf(current, state) {
   if (!roll) return [h(".title", h("h1", "No roll yet")), start];
   const pills = {
     moving: ["good", "Running"],
-    still: ["plain", "Cloth stands still"],
+    still: ["plain", "No new cloth"],
     ended: ["plain", "Ended"],
   };
   const edit = h(

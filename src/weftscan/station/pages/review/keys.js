@@ -6,7 +6,7 @@ import { icon } from "../common/icons.js";
 
 const CAPS = { Escape: "Esc", ArrowLeft: "←", ArrowRight: "→" };
 
-export function keyButton(selector, { key, icon: name, text, label, ...properties }) {
+export function keyButton(selector, { key, icon: name, text, hint, label, ...properties }) {
   return h(
     `button${selector}`,
     {
@@ -17,6 +17,7 @@ export function keyButton(selector, { key, icon: name, text, label, ...propertie
       ...properties,
     },
     name && icon(name),
+    hint && h("small", { "aria-hidden": "true" }, hint),
     text && [h("span.cut", text), key && h("kbd", { "aria-hidden": "true" }, CAPS[key] ?? key)],
   );
 }

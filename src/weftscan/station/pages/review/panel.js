@@ -54,6 +54,8 @@ function aboutRow(row, history) {
     h(".row.wrap.name", h("h1", nameOf(row)), h(".row", tags)),
     row.reason && h("p", sentence(row.reason)),
     facts([["Along", place(row.y_mm)], ["Across", `${number(row.x_mm)} mm`], ...measures]),
+    row.open &&
+      h("p.small.faint.hint", "It is still growing. The other buttons work once it ends."),
     row.doubtful &&
       !isRejected(row) &&
       h("p.small.faint.hint", "It scores only if you confirm it."),
@@ -66,8 +68,8 @@ function aboutRow(row, history) {
 }
 
 function actionsOf(session, kind, isOpen, mayJoin, isCleared) {
-  const button = (selector, key, icon, text, act, disabled = false) =>
-    keyButton(selector, { key, icon, text, disabled, onclick: () => session.isBusy || act() });
+  const button = (selector, key, icon, text, act, more = {}) =>
+    keyButton(selector, { key, icon, text, onclick: () => session.isBusy || act(), ...more });
   const tool = (make) => () => session.use(make(session));
   const add = button(
     kind === "defect" ? "" : ".wide",
@@ -88,14 +90,25 @@ function actionsOf(session, kind, isOpen, mayJoin, isCleared) {
   }
 
   if (kind === "cloth") return add;
-  if (kind === "gap")
-    return [button(".wide.verdict", "I", "eye", "I inspected it", clear, isOpen || isCleared), add];
+  if (kind === "gap") {
+    return [
+      button(".wide.verdict", "I", "eye", "I inspected it", clear, {
+        disabled: isOpen || isCleared,
+      }),
+      add,
+    ];
+  }
+  // In a mill, to reject mostly means to fail the cloth, so these two say what they mean.
+  const [confirm, reject] = ["confirm", "reject"].map((action) => () => session.judge(action));
   return [
-    button(".verdict.confirm", "C", "check", "Confirm", () => session.judge("confirm")),
-    button(".verdict.reject", "X", "cross", "Reject", () => session.judge("reject"), isOpen),
+    button(".verdict.confirm", "C", "check", "Confirm", confirm, { hint: "It is a defect" }),
+    button(".verdict.reject", "X", "cross", "Reject", reject, {
+      hint: "It is good cloth",
+      disabled: isOpen,
+    }),
     button("", "L", "tag", "Relabel", relabel),
-    button("", "R", "resize", "Resize", tool(resizeTool), isOpen),
-    button("", "J", "join", "Join", tool(joinTool), !mayJoin),
+    button("", "R", "resize", "Resize", tool(resizeTool), { disabled: isOpen }),
+    button("", "J", "join", "Join", tool(joinTool), { disabled: !mayJoin }),
     add,
   ];
 }

@@ -6,29 +6,39 @@ import { h } from "../common/dom.js";
 import { number } from "../common/format.js";
 import { facts, field, link } from "../common/parts.js";
 
-const RESULT_FILES = { inspection: "inspection.json", defects: "defects.csv", grade: "grade.json" };
+const RESULT_FILES = {
+  inspection: "inspection.json",
+  defects: "defects.csv",
+  grade: "grade.json",
+  order: "order.json",
+};
+const NEEDED = ["inspection", "defects"];
 
+/** Takes a whole folder, so that a review or the buyer's rules can't be left behind unnoticed. */
 export function openResults() {
-  const picker = h("input", { type: "file", multiple: true, accept: ".json,.csv", required: true });
+  const picker = h("input", { type: "file", webkitdirectory: true, required: true });
+  const command = h("b", "weftscan roll");
   return ask({
     title: "Open results for review",
     action: "Open",
     content: [
       h(
         "p.faint",
-        "From a folder that ",
-        h("b", "weftscan roll"),
-        " wrote, choose inspection.json, defects.csv and grade.json together. The station keeps a copy, and leaves your files as they are.",
+        "Choose a folder that ",
+        command,
+        " wrote. The station keeps a copy, and leaves your files as they are.",
       ),
-      field("Files", picker),
+      field("Folder", picker),
     ],
     async submit() {
       const texts = {};
+      const files = new Map(
+        [...picker.files].map((file) => [file.webkitRelativePath.replace(/^[^/]*\//, ""), file]),
+      );
       for (const [key, name] of Object.entries(RESULT_FILES)) {
-        const file = [...picker.files].find((file) => file.name.toLowerCase() === name);
-        // Without the list or the grade, a review or the buyer's rules would be lost unnoticed.
-        if (!file) throw new Error(`${name} is missing. Choose all three files together.`);
-        texts[key] = await file.text();
+        if (files.has(name)) texts[key] = await files.get(name).text();
+        else if (NEEDED.includes(key))
+          throw new Error(`That folder has no ${name}. Choose the one that was given as --out.`);
       }
       const roll = await send("POST", "imports", texts);
       location.assign(`#/roll/${roll.id}`);

@@ -13,20 +13,17 @@ import { hasOperator } from "../common/operator.js";
 import { card, pill } from "../common/parts.js";
 
 const STEPS = 10;
-const LOWEST = 0.05; // that the station takes
-const LEAST_SENSITIVE_LOGITS = 4;
+const [LOWEST, HIGHEST] = [0.05, 0.99]; // thresholds that the station takes
 const MOST_SHOWN = 60;
 
 const logit = (score) => Math.log(score / (1 - Math.min(score, 1 - 1e-9)));
 
 /** The threshold at each step, from -10 to 10. */
-function thresholdsAround(automatic, lowest) {
+function thresholdsAround(automatic) {
   return Array.from({ length: 2 * STEPS + 1 }, (_, i) => {
-    const share = (i - STEPS) / STEPS;
-    const span = share > 0 ? logit(automatic) - logit(lowest) : LEAST_SENSITIVE_LOGITS;
-    return share
-      ? Math.max(1 / (1 + Math.exp(share * span - logit(automatic))), LOWEST)
-      : automatic;
+    const end = i > STEPS ? Math.min(LOWEST, automatic) : Math.max(HIGHEST, automatic);
+    const logits = logit(automatic) + (logit(end) - logit(automatic)) * Math.abs(i / STEPS - 1);
+    return i === STEPS ? automatic : Math.max(1 / (1 + Math.exp(-logits)), LOWEST);
   });
 }
 
@@ -40,7 +37,7 @@ export function sensitivityCard(style) {
 }
 
 function controlsOf(style, preview) {
-  const thresholds = thresholdsAround(style.automatic, preview?.lowest ?? LOWEST);
+  const thresholds = thresholdsAround(style.automatic);
   const gaps = thresholds.map((threshold) => Math.abs(logit(threshold) - logit(style.threshold)));
   let saved = style.custom ? gaps.indexOf(Math.min(...gaps)) - STEPS : 0;
 
