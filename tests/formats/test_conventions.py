@@ -235,6 +235,11 @@ def test_where_masks_may_lie(data, image, drawn):
     "files",
     [
         {"cfg/fabric.names": "stain\nhole"},
+        {
+            "o.data": "train=a.txt\nnames=x/my.names",
+            "coco.names": "cat\ndog",
+            "my.names": "a\nhole",
+        },
         {"d.yaml": "names: {1: hole, 4: stain}"},
         {"classes.txt": "hole\nstain", "notes.json": {"categories": [{"id": 1, "name": "hole"}]}},
     ],

@@ -119,9 +119,10 @@ def test_masks_of_one_name_go_to_their_own_split(data, read):
     assert labels == {"train": [0], "val": [1], "test": []}
 
 
-def test_mvtec_is_split_anew(data, read):
+@pytest.mark.parametrize("good", ["good", "ok"])
+def test_mvtec_is_split_anew(data, read, good):
     for number in range(6):
-        for folder in ("train/good", "test/good", "test/cut"):
+        for folder in (f"train/{good}", f"test/{good}", "test/cut"):
             write_image(data / f"carpet/{folder}/{number:03d}.png")
         write_image(data / f"carpet/ground_truth/cut/{number:03d}_mask.png", mask())
     summary, records = read()

@@ -43,6 +43,8 @@ def verdicts(roots, **changes):
         {"good": "good", "roll_12": LEFT_OUT, "Lot B": LEFT_OUT, "2024-05-01": LEFT_OUT},
         {"good": "good", "unsorted": LEFT_OUT, "June": LEFT_OUT, "twill": LEFT_OUT},
         {"good": "good", "images": LEFT_OUT, "第三批": LEFT_OUT, "others/x": "others"},
+        {"hole": "hole", "no holes": LEFT_OUT, "good today": LEFT_OUT, "no_label": LEFT_OUT},
+        {"good_quality": "good", "Not_OK_parts": "defective", "positive": "defective"},
         {"01_Holes": "01_Holes", "lump": "lump", "ok": "good", "ok/bad": "defective"},
     ],
 )

@@ -1,6 +1,7 @@
 """A user's folder. Labels name files only through its listing, so none can reach outside it."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import list_files
+from weftscan.common.tables import LEAD_LINES
 from weftscan.formats.corrections import GATHERED
 from weftscan.formats.labels import BadLabel
 from weftscan.formats.names import SPLIT_NAMES, is_kind_name
@@ -34,6 +36,7 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files = [path for path in list_files(root) if path.parts[0] not in GATHERED]
+        self._suffixes = {path: path.suffix.lower() for path in self.files}
         self.images = self.ending(*IMAGE_SUFFIXES)
         self.unsupported = self.ending(*UNSUPPORTED_SUFFIXES)  # images that can't be decoded
         self.damaged: dict[Path, str] = {}  # JSON and XML files, once `holding` has been asked
@@ -45,10 +48,12 @@ class Folder:
     def set_aside(self, files: set[Path]) -> None:
         """Hide these files from the readers. It must be done before any of them looks."""
         self.files = [path for path in self.files if path not in files]
+        for path in files:
+            del self._suffixes[path]
         self.images = [path for path in self.images if path not in files]
 
     def ending(self, *suffixes: str) -> list[Path]:
-        return [path for path in self.files if path.suffix.lower() in suffixes]
+        return [path for path, suffix in self._suffixes.items() if suffix in suffixes]
 
     def holding(self, suffix: str, *keys: str) -> list[Path]:
         """The JSON or XML files that have all these keys at their top.
@@ -77,6 +82,14 @@ class Folder:
                 return opened.read(START)
         except OSError as error:
             raise BadLabel(file, f"can't be read: {error.strerror}") from error
+
+    def header(self, file: Path, columns: set[str]) -> list[str]:
+        """A table's first line with one of these columns, as `bare` spells them."""
+        for line in self.start(file).splitlines()[:LEAD_LINES]:
+            cells = list(filter(None, (cell.strip('" ') for cell in re.split("[,;\t]", line))))
+            if len(cells) > 1 and columns.intersection(map(bare, cells)):
+                return cells
+        return []
 
     def json(self, file: Path) -> Any:
         return read_json(self.root / file, file)
@@ -115,6 +128,11 @@ class Folder:
         content = self.json(path)
         top = content[0] if isinstance(content, list) and content else content
         return [*top, "{}" if top is content else "[]"] if isinstance(top, dict) else []
+
+
+def bare(column: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", column.casefold())
 
 
 def read_json(path: Path, name: Path) -> Any:

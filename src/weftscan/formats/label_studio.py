@@ -1,9 +1,8 @@
 """Label Studio's JSON, JSON-MIN and CSV: a task for each image, with regions in percent."""
 
 import csv
-import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,8 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel
 
-from weftscan.formats.folder import Folder, parse
+from weftscan.common.tables import read_table
+from weftscan.formats.folder import Folder, bare, parse
 from weftscan.formats.label_studio_regions import read_results
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Listing
@@ -75,9 +75,9 @@ def _exports(folder: Folder) -> Iterator[tuple[Path, Iterator[Work]]]:
     for file in files(("[]", "annotation_id", "annotator"), ("[]", "id", "image", "label")):
         yield file, _short(file, folder.json(file))
     for file in folder.ending(".csv", ".tsv"):
-        header = folder.start(file).partition("\n")[0]
-        if "annotation_id" in header and "annotator" in header:
-            yield file, _short(file, _rows(folder, file, max(",;\t", key=header.count)))
+        header = folder.header(file, {"annotationid"})
+        if "annotator" in map(bare, header):
+            yield file, _short(file, _rows(folder, file, header))
 
 
 def _full(file: Path, tasks: list[Any]) -> Iterator[Work]:
@@ -94,7 +94,7 @@ def _full(file: Path, tasks: list[Any]) -> Iterator[Work]:
             yield Work(image, None)
 
 
-def _short(file: Path, rows: list[Any]) -> Iterator[Work]:
+def _short(file: Path, rows: Iterable[Any]) -> Iterator[Work]:
     """The rows of JSON-MIN or CSV, in which each of the project's tools has a column."""
     for number, row in enumerate(rows, 1):
         column, image = _image(file, number, row if isinstance(row, dict) else {})
@@ -106,23 +106,19 @@ def _short(file: Path, rows: list[Any]) -> Iterator[Work]:
             yield Work(image, [one for one in results if not isinstance(one, int | float)])
 
 
-def _rows(folder: Folder, file: Path, delimiter: str) -> list[dict[str, Any]]:
+def _rows(folder: Folder, file: Path, header: list[str]) -> Iterator[dict[str, Any]]:
+    """The CSV's rows as JSON-MIN has them."""
     csv.field_size_limit(MOST_CELL)
-    text = io.StringIO(folder.text(file))
-    reader = csv.DictReader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return [
-            {
-                key.strip(): json.loads(cell) if cell.startswith(("[", "{")) else cell.strip()
-                for key, cell in row.items()
+    own = {bare(name): name for name in BOOKKEEPING}
+    columns = {own.get(bare(name), name.casefold()): () for name in header}
+    for row in read_table(folder.checked(file), columns, ["annotation_id"]) or []:
+        try:
+            yield {
+                column: json.loads(cell) if "{" in cell or cell.startswith("[") else cell
+                for column, cell in row.cells.items()
             }
-            for row in reader
-            if any(row.values())
-        ]
-    except AttributeError as error:  # DictReader fills a row of another length up with None
-        raise BadLabel(file, f"line {reader.line_num} doesn't have the header's cells") from error
-    except (csv.Error, ValueError, RecursionError) as error:
-        raise BadLabel(file, f"line {reader.line_num} is damaged: {error}") from error
+        except (ValueError, RecursionError) as error:
+            raise BadLabel(file, f"line {row.line} holds regions that are damaged") from error
 
 
 def _image(file: Path, number: int, data: dict[str, Any]) -> tuple[str, str]:

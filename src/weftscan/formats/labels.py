@@ -66,6 +66,7 @@ class Labels:
     problems: list[str] = field(default_factory=list)
     tags: list[Tag] = field(default_factory=list)
     doubt: tuple[Path, str] | None = None  # why having no defects doesn't make the image good
+    unnamed: str = ""  # why its defects have no classes, unless another format gives them
 
     def state_size(
         self, width: float | None, height: float | None, image: str = "its image"
@@ -181,9 +182,12 @@ class Labels:
         self._require_room()
         self.problems.append(f"{where}: {problem}")
 
-    def checked(self) -> "Labels":
+    def checked(self, is_whole: bool = True) -> "Labels":
+        """Raise what is wrong. Labels that are not whole are yet to be merged with others."""
         if self.problems:
             raise BadLabel(self.file, *self.problems)
+        if self.unnamed and is_whole:
+            raise BadLabel(self.file, self.unnamed)
         return self
 
     def area(self, name: str) -> Flags:

@@ -1,33 +1,35 @@
 """The files beside YOLO labels and masks that name their class numbers and colours."""
 
-import csv
 import re
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from weftscan.common.tables import read_table
 from weftscan.formats.folder import Folder, nearest
 from weftscan.formats.labels import BadLabel
-from weftscan.formats.names import is_background_name, is_ignored_name, is_reserved_name
+from weftscan.formats.names import IMAGE_NAME, is_background_name, is_ignored_name, is_reserved_name
 
 Colour = tuple[int, ...]  # red, green and blue
 
 NAME_LIST = re.compile(
-    r"_?(classes|labels|(class|label)_?(names|list))\.txt|.*\.names|_darknet\.labels", re.IGNORECASE
+    r"_?(classes|labels|(class|label)_?(names|list))\.txt|(obj|classes)\.names|_darknet\.labels",
+    re.IGNORECASE,
 )
-COLOUR_LISTS = {"labelmap.txt", "label_colors.txt", "_classes.csv", "class_dict.csv"}
+COLOUR_LISTS = {"labelmap.txt", "label_colors.txt"}
 LEGEND_LINES = [
-    re.compile(pattern.replace("RGB", r"(?P<colour>\d+[,\s]+\d+[,\s]+\d+)"))
-    for pattern in (
-        r"(?P<name>[^:]+):\s*(RGB)?\s*(:.*)?",  # CVAT's labelmap.txt
-        r"RGB\s+(?P<name>.+)",  # CamVid's label_colors.txt
-        r"(?P<name>.+?)[,;]\s*RGB",  # and its class_dict.csv
-    )
+    re.compile(r"(?P<name>[^:]+):(?P<colour>(\s*\d+\s*,){2}\s*\d+)?\s*(:.*)?"),  # CVAT's
+    re.compile(r"(?P<colour>(\d+\s+){3})(?P<name>.+)"),  # CamVid's
 ]
+# The columns of numbers in Roboflow's table and in CamVid's.
+TABLES = {"_classes.csv": ["pixel value"], "class_dict.csv": ["r", "g", "b"]}
+SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=[ \t]*(.*\S)", re.MULTILINE)
 
 
 @dataclass
@@ -40,7 +42,8 @@ class Legend:
 
     @property
     def classes(self) -> list[str]:
-        return [name for name in self.numbers.values() if not is_reserved_name(name)]
+        listed = (self.numbers or self.colours).values()
+        return [name for name in listed if not is_reserved_name(name)]
 
 
 def assign(lists: list[Path], labels: Iterable[Path]) -> dict[Path, Path | None]:
@@ -51,13 +54,37 @@ def assign(lists: list[Path], labels: Iterable[Path]) -> dict[Path, Path | None]
 
 
 def name_lists(folder: Folder) -> list[Path]:
-    return [path for path in folder.files if NAME_LIST.fullmatch(path.name)]
+    """The files that list class names. Of two that lie equally near, the earlier is taken."""
+    called_for = {_file_name(own.get("names", "")) for own in darknet_files(folder).values()}
+    darknet = folder.ending(".names")  # its own folder has several, of other sets
+    in_folder = Counter(path.parent for path in darknet)
+    lists = [
+        *(path for path in folder.files if called_for and path.name in called_for),
+        *(
+            path
+            for path in folder.ending(".txt", ".names", ".labels")
+            if NAME_LIST.fullmatch(path.name)
+        ),
+        *(path for path in darknet if in_folder[path.parent] == 1),
+    ]
+    return [path for path in lists if not IMAGE_NAME.search(folder.start(path))]
 
 
 def mask_lists(folder: Folder) -> list[Path]:
-    """The lists that may name masks' classes. Those with colours come first, and so win a tie."""
-    coloured = [path for path in folder.files if path.name.lower() in COLOUR_LISTS]
-    return coloured + [path for path in name_lists(folder) if path.suffix.lower() == ".txt"]
+    """The files that may name masks' classes, with the more exact ones first."""
+    names = {*COLOUR_LISTS, *TABLES}
+    exact = [path for path in folder.ending(".txt", ".csv") if path.name.lower() in names]
+    return exact + [path for path in name_lists(folder) if path.suffix.lower() == ".txt"]
+
+
+def darknet_files(folder: Folder) -> dict[Path, dict[str, Any]]:
+    """The files such as obj.data that describe a set whose list of training images is here."""
+    found = {}
+    for path in folder.ending(".data"):
+        with suppress(BadLabel):  # other programs use this ending too
+            found[path] = dict(SETTING.findall(folder.text(path)))
+    present = {path.name for path in folder.files} if found else set()
+    return {path: own for path, own in found.items() if _file_name(own.get("train", "")) in present}
 
 
 def yaml_files(folder: Folder) -> dict[Path, dict[str, Any]]:
@@ -79,17 +106,11 @@ def read_names(folder: Folder, file: Path) -> list[str]:
 
 
 def read_legend(folder: Folder, file: Path) -> Legend:
-    lines = read_names(folder, file)
-    if file.name.lower() == "_classes.csv":  # Roboflow's, of `Pixel Value, Class`
-        rows = [row for row in csv.reader(lines, skipinitialspace=True) if any(row)][1:]
-        if not all(len(row) > 1 and row[0].strip().isdecimal() for row in rows):
-            raise BadLabel(file, "must give a pixel value and a class on each line")
-        return Legend(file, {int(row[0]): row[1].strip() for row in rows})
-    colours: dict[Colour, str] = {}
+    if file.name.lower() in TABLES:
+        return _read_table(folder, file, TABLES[file.name.lower()])
+    lines, colours = read_names(folder, file), dict[Colour, str]()
     if file.name.lower() in COLOUR_LISTS:
-        has_header = file.suffix.lower() == ".csv"
-        listed = [line for line in lines[has_header:] if line and not line.startswith("#")]
-        lines = [_add_colour(file, line, colours) for line in listed]
+        lines = [_add_colour(file, line, colours) for line in lines if line[:1] not in ("", "#")]
     if lines and is_ignored_name(lines[0]) and any(map(is_background_name, lines[1:2])):
         lines = lines[1:]  # Labelme numbers it -1
     has_ground = bool(lines) and (is_reserved_name(lines[0]) or colours.get((0, 0, 0)) == lines[0])
@@ -97,6 +118,25 @@ def read_legend(folder: Folder, file: Path) -> Legend:
     if file.name.lower() in COLOUR_LISTS and not colours:
         colours = {_voc_colour(number): name for number, name in numbers.items()}
     return Legend(file, numbers, colours)
+
+
+def _read_table(folder: Folder, file: Path, numeric: list[str]) -> Legend:
+    columns = {"class": ["name"]} | {name: [] for name in numeric}
+    legend = Legend(file)
+    for row in read_table(folder.checked(file), columns, numeric) or []:
+        try:
+            values = tuple(round(row.number(name)) for name in numeric)
+        except ValueError as error:
+            raise BadLabel(file, f"line {row.line}: {error}") from error
+        if len(values) == 1:
+            legend.numbers[values[0]] = row.text("class")
+        else:
+            legend.colours[values] = row.text("class")
+    return legend
+
+
+def _file_name(path: str) -> str:
+    return PureWindowsPath(path).name
 
 
 def _voc_colour(number: int) -> Colour:

@@ -90,12 +90,14 @@ class _Reader:
 
     def labels(self, image: Path, size: Size) -> Labels:
         files, areas = self._paired[image], dict[str, Flags]()
+        labels = Labels(files[0], size)
         for file in files:
             legend = self._legends[file.parent]
             for key, marked in read_mask(self._folder, file, size, legend.colours).items():
-                name = self._name(key, image, file, legend)
+                if not (name := self._name(key, image, legend)):
+                    labels.unnamed = f"must hold the numbers or colours that {legend.file} names"
+                    name = ONE_CLASS
                 areas[name] = areas[name] | marked if name in areas else marked
-        labels = Labels(files[0], size)
         for name, marked in areas.items():
             labels.add_regions(name, marked)
         if labels.marks and names.in_good_folder(image):
@@ -105,8 +107,8 @@ class _Reader:
             labels.doubt = image, f"is filed as defective, but its mask {files[0].name} is empty"
         return labels
 
-    def _name(self, key: str, image: Path, mask: Path, legend: Legend) -> str:
-        """The class of the pixels that `read_mask` gives under `key`."""
+    def _name(self, key: str, image: Path, legend: Legend) -> str | None:
+        """The class of the pixels that `read_mask` gives under `key`, unless it is amiss."""
         listed = _look_up(key, legend)
         if names.is_reserved_name(listed or key):
             return listed or key
@@ -120,7 +122,7 @@ class _Reader:
         if listed or (len(legend.classes) == 1 and not key.isdecimal()):
             return listed or legend.classes[0]
         if legend.colours or (legend.numbers and not key.startswith("#")):
-            raise BadLabel(mask, f"must hold the numbers or colours that {legend.file} names")
+            return None
         return key if key != ONE_CLASS and self._has_several else ONE_CLASS
 
     @cached_property

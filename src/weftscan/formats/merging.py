@@ -44,7 +44,7 @@ def _read_all(entries: list[Entry], size: Size) -> Labels:
         lead.tags, lead.doubt = one.tags + other.tags, one.doubt or other.doubt
         return lead
 
-    return reduce(merge, (entry.read(size).checked() for entry in entries))
+    return reduce(merge, (entry.read(size).checked(is_whole=False) for entry in entries))
 
 
 def _standing(labels: Labels) -> tuple[bool, ...]:

@@ -9,6 +9,7 @@ from weftscan.formats.folder import Folder
 from weftscan.formats.labels import BadLabel, Labels, Size
 from weftscan.formats.listing import Entry, Listing
 from weftscan.formats.mask_files import read_mask
+from weftscan.formats.names import is_good_name
 from weftscan.formats.settings import IngestSettings
 
 
@@ -22,7 +23,7 @@ def read(folder: Folder, _: IngestSettings) -> Listing:
         if image.parts[-3:-2] not in (("train",), ("test",)) or image.parents[2] not in sets:
             continue
         kind = image.parent.name
-        if kind == "good":
+        if is_good_name(kind):
             listing.entries.append(Entry(image, None, partial(Labels, image)))
         elif mask := by_name.get((image.parents[2] / "ground_truth" / kind, image.stem)):
             listing.entries.append(Entry(image, None, partial(_labels, folder, mask, kind)))

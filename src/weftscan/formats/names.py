@@ -17,28 +17,30 @@ SPLIT_NAMES: dict[str, Split] = {
     "testing": "test",
 }
 GOOD_NAME = re.compile(
-    r"good|normal|ok(ay)?|i ?o|clean|flawless|perfect|pass(ed)?|accepted|undamaged|conform(e|ing)?"
+    r"good|normal|ok(ay)?|i ?o|clean|flawless|perfect|pass(ed)?|none|undamaged|conform(e|ing)?"
     r"|(not?|non|without) ?(defect(s|ive|ed)?|anomal(y|ies|ous)|fault[sy]?|flaws?|damaged?)"
-    r"|(defect|fault|anomaly) ?free|gut|fehlerfrei|buen[oa]s?|sin defectos?|sans défauts?"
-    r"|hatas[\u0131i]z|(正常|良品|合格品?|无(瑕疵|疵点|缺陷)|정상|양품) ?(图片|图像|样本)?"
+    r"|(defect|fault|anomaly) ?(free|less)|gut|fehlerfrei|buen[oa]s?|sin defectos?|sans défauts?"
+    r"|hatas[\u0131i]z|(正常|良品|ok品|合格品?|无(瑕疵|疵点|缺陷)|정상|양품) ?(图片|图像|样本)?"
 )
 NOT_GOOD_NAME = re.compile(
     r"n(ot?|on)? ?(good|ok(ay)?|normal|conform(e|ing)?)|n ?i ?o|n g|ko|def"
-    r"|(有?(瑕疵|疵点|缺陷)|不良品?|不合格品?|异常|異常|欠陥|次品|疵布|불량|결함)"
+    r"|(ng品|有?(瑕疵|疵点|缺陷)|不良品?|不合格品?|异常|異常|欠陥|次品|疵布|불량|결함)"
     r" ?(图片|图像|样本|画像)?"
 )
 DEFECT_WORD = re.compile(
     r"de[fk]e[ck]t\w*|défaut\w*|défect\w*|defeit\w*|difett\w*|bad|ng|nok|fault[sy]?|flaw(s|ed)?"
     r"|reject(s|ed)?|anomal\w+|abnormal\w*|anormal\w*|damage[sd]?|fail(s|ed|ures?)?|scrap"
-    r"|imperfect\w*|fehler(haft\w*)?|schlecht|ausschuss|mal[oa]s|hatal[\u0131i]|kusurlu|cacat"
+    r"|imperfect\w*|fehler(haft\w*)?|schlecht|ausschuss|mal[oa]s?|hatal[\u0131i]|kusurlu|cacat"
     r"|брак\w*|дефект\w*|\w*(瑕|疵|缺陷|不良|不合格|异常|異常|欠陥|불량)\w*"
 )
-NEGATION = re.compile(r"\b(not?|non|without|sin|sans)\b|free\b|[无無]")
+IMAGE_NAME = re.compile(r"\.(jpe?g|png|bmp|tiff?|webp)\b", re.IGNORECASE)  # in a text
+NEGATION = re.compile(r"\b(not?|non|without|sin|sans)\b|(free|less|frei)\b|[无無非]")
 IMAGE_WORDS = {"image", "images", "img", "imgs", "jpegimages"}
 # These add nothing to `good` or `defective`, as in `normal_test_dir` and `has_defect`.
 FILLER_WORDS = {
     *("dir", "folder", "files", "photos", "pictures", "pics", "frames", "sample", "samples"),
     *("examples", "patches", "tiles", "cloth", "fabric", "fabrics", "class", "is", "has", "with"),
+    *("parts", "pieces", "products", "quality"),
     *IMAGE_WORDS,
     *SPLIT_NAMES,
 }
@@ -61,6 +63,7 @@ ORIGIN_WORDS = {
     *("inbox", "incoming", "raw", "misc", "extra", "backup", "photo", "picture", "frame", "sample"),
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december", "label", "background", "negative", "positive"),
+    *("unsure", "uncertain", "doubtful", "maybe", "skip", "blurry"),
 }
 ORIGIN_CHARACTERS = re.compile("[卷批款班]|机台|相机|未标|待")  # likewise
 MASK_WORDS = {
@@ -86,7 +89,7 @@ KIND_WORDS = {
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """A name's words in lower case, without its digits and punctuation."""
-    return tuple(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", name).lower()))
+    return tuple(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", name).lower()))
 
 
 def folder_words(path: Path) -> set[str]:
@@ -112,6 +115,8 @@ def split_in_name(file: Path) -> Split | None:
 
 @lru_cache(maxsize=4096)
 def is_good_name(name: str) -> bool:
+    if "clean" in words(name) and split_named(name):  # `train_clean` has been tidied, no more
+        return False
     return bool(GOOD_NAME.fullmatch(" ".join(_telling_words(name))))
 
 
@@ -130,7 +135,8 @@ def is_defective_name(name: str) -> bool:
 def mentions_defects(name: str) -> bool:
     """Whether a name has a word for defects among others, as `roll7_rejects` has."""
     spaced = _spaced(name)
-    return any(map(DEFECT_WORD.fullmatch, spaced.split())) and not NEGATION.search(spaced)
+    has_word = any(map(DEFECT_WORD.fullmatch, spaced.split())) or "positive" in spaced
+    return has_word and not NEGATION.search(spaced)
 
 
 def is_set_name(name: str) -> bool:
@@ -175,6 +181,8 @@ def may_be_class(folder: str) -> bool:
     if not own or own & ORIGIN_WORDS or ORIGIN_CHARACTERS.search(folder):
         return False
     if any(word.isascii() and DEFECT_WORD.fullmatch(word) for word in own):
+        return False
+    if own & {"no", "free", "good", "ok"}:  # `no holes` and `good today` are no defects
         return False
     is_numbered_class = words(folder) in (("class",), ("type",))
     return is_numbered_class or not re.search(r"\d", folder)

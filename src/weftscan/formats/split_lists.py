@@ -1,8 +1,9 @@
 """The splits that a set lists beside its labels, whatever their format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -13,15 +14,15 @@ from weftscan.formats.labels import BadLabel
 from weftscan.formats.names import SPLIT_NAMES, split_named, words
 
 LIST_WORDS = {"autosplit", "split", "list", "set", "images", "files", "ids", *SPLIT_NAMES}
-SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=[ \t]*(.*\S)", re.MULTILINE)
 FIRST_IMAGE = re.compile(r".*?\.(jpe?g|png|bmp|tiff?)(?=\s)", re.IGNORECASE)  # a mask may follow
 
 
 def listed_splits(folder: Folder, images: list[Path]) -> dict[Path, Split]:
     """Each image's split by the set's data.yaml or obj.data, or else by train.txt and its like."""
-    splits = {image: split for split, file in _lists(folder) for image in _images(folder, file)}
+    listed_in = cache(partial(_images, folder))
+    splits = {image: split for split, file in _lists(folder) for image in listed_in(file)}
     configs = _configs(folder)
-    places = {file: _places(folder, file, config) for file, config in configs.items()}
+    places = {file: _places(folder, file, config, listed_in) for file, config in configs.items()}
     speakers = legends.assign(list(configs), images)
     for image in images:
         speaker = speakers[image.parent]
@@ -41,23 +42,23 @@ def _lists(folder: Folder) -> list[tuple[Split, Path]]:
     return sorted(found, key=lambda one: SPLITS.index(one[0]))
 
 
-def _images(folder: Folder, file: Path) -> Iterator[Path]:
-    for line in filter(None, map(str.strip, folder.lines(file))):
-        first = FIRST_IMAGE.match(line)
-        found = folder.pictures.named(first[0] if first else line, file)
-        if len(found) == 1:
-            yield found[0]
+def _images(folder: Folder, file: Path) -> list[Path]:
+    lines = filter(None, map(str.strip, folder.lines(file)))
+    names = (first[0] if (first := FIRST_IMAGE.match(line)) else line for line in lines)
+    fitting = (folder.pictures.named(name, file) for name in names)
+    return [found[0] for found in fitting if len(found) == 1]
 
 
 def _configs(folder: Folder) -> dict[Path, dict[str, Any]]:
-    configs = legends.yaml_files(folder)
-    for file in folder.ending(".data"):
-        with suppress(BadLabel):  # other programs use this ending too
-            configs[file] = dict(SETTING.findall(folder.text(file)))
+    configs = legends.darknet_files(folder)
+    with suppress(BadLabel):  # YOLO's reader refuses a damaged one; beside others it is a stranger
+        configs |= legends.yaml_files(folder)
     return configs
 
 
-def _places(folder: Folder, file: Path, config: dict[str, Any]) -> dict[str, Split]:
+def _places(
+    folder: Folder, file: Path, config: dict[str, Any], listed_in: Callable[[Path], list[Path]]
+) -> dict[str, Split]:
     """The folders and images that a set's description gives to each split."""
     places: dict[str, Split] = {}
     for key, split in SPLIT_NAMES.items():  # training first: it keeps what is listed twice
@@ -67,7 +68,7 @@ def _places(folder: Folder, file: Path, config: dict[str, Any]) -> dict[str, Spl
                 continue
             if (path := _tail(entry)).endswith((".txt", ".list")):
                 inventory = _inventory(folder, file, path)
-                for image in _images(folder, inventory) if inventory else ():
+                for image in listed_in(inventory) if inventory else ():
                     places.setdefault(_tail(image.as_posix()), split)
                 continue
             parts = path.split("/")
@@ -79,7 +80,8 @@ def _places(folder: Folder, file: Path, config: dict[str, Any]) -> dict[str, Spl
 
 def _inventory(folder: Folder, config: Path, path: str) -> Path | None:
     """The list of images that a description means by this path."""
-    named = (file for file in folder.files if file.name.lower() == PurePosixPath(path).name)
+    name = PurePosixPath(path).name
+    named = (file for file in folder.files if file.name.lower() == name)
 
     def fit(file: Path) -> tuple[bool, ...]:
         near = file.is_relative_to(config.parent)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import shown
-from weftscan.common.tables import LEAD_LINES, Row, as_text, format_table, read_table
+from weftscan.common.tables import Row, as_text, format_table, read_table
 from weftscan.formats import names
-from weftscan.formats.folder import Folder
+from weftscan.formats.folder import Folder, bare
 from weftscan.formats.labels import Labels, Size, Tag
 from weftscan.formats.listing import Listing
 from weftscan.formats.predicted import LabelFiles, PredictedImage
@@ -75,38 +75,25 @@ def write(predicted: list[PredictedImage], _: list[str]) -> LabelFiles:
 
 def _table(folder: Folder, file: Path) -> tuple[list[Row], Reader]:
     """The rows of a table that holds labels, and the way to read them."""
-    header = _header(folder, file)
-    bare = list(map(_bare, header))
-    found = {name: [s for s in spelt.split() if s in bare] for name, spelt in SPELLINGS.items()}
+    header = folder.header(file, IMAGE_COLUMNS)
+    given = list(map(bare, header))
+    found = {name: [s for s in spelt.split() if s in given] for name, spelt in SPELLINGS.items()}
     columns = {name: own[:1] for name, own in found.items() if own}
-    if "image" not in columns or "annotationid" in bare:  # the second is Label Studio's
+    if "image" not in columns or "annotationid" in given:  # the second is Label Studio's
         return [], _boxes
     path = folder.checked(file)
     for numeric in (CORNERS, CORNER_AND_SIDES):
         if columns.keys() >= set(numeric):
             return read_table(path, columns, numeric) or [], partial(_boxes, numeric=numeric)
     if file.name == ONE_HOT:
-        classes = {f"is {name.strip()}": [name] for name in header[1:]}
-        rows = read_table(path, {"image": columns["image"], **classes}, ()) or []
-        return [row for row in rows if "1" in row.cells.values()], _one_hot
-    if "label" not in columns or any(map(GEOMETRY.fullmatch, bare)):
+        classes = [name for name in header if bare(name) not in IMAGE_COLUMNS]
+        named = {"image": columns["image"]} | {f"is {name}": [name] for name in classes}
+        return read_table(path, named, list(named)[1:]) or [], _one_hot
+    if "label" not in columns or any(map(GEOMETRY.fullmatch, given)):
         return [], _boxes
     rows = [row for row in read_table(path, columns, ["label"]) or [] if row.text("label")]
     is_telling = any(names.is_telling_name(row.text("label")) for row in rows)
     return rows if is_telling else [], _verdicts
-
-
-def _header(folder: Folder, file: Path) -> list[str]:
-    """The cells of the first line that names a column of images."""
-    for line in folder.start(file).splitlines()[:LEAD_LINES]:
-        cells = [cell.strip('" ') for cell in re.split("[,;\t]", line)]
-        if len(list(filter(None, cells))) > 1 and {*map(_bare, cells)} & IMAGE_COLUMNS:
-            return cells
-    return []
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _boxes(file: Path, rows: list[Row], size: Size, numeric: tuple[str, ...] = CORNERS) -> Labels:
@@ -118,7 +105,7 @@ def _boxes(file: Path, rows: list[Row], size: Size, numeric: tuple[str, ...] = C
                 labels.state_size(width, height, row.text("image"))
             name = row.text("label")
             if not any(map(row.text, numeric)):
-                labels.tags += [Tag(name, is_class=True)] if name else []
+                labels.tags += [Tag(name)] if name else []
                 continue
             box = list(map(row.number, numeric))
             if numeric == CORNER_AND_SIDES:
@@ -133,5 +120,11 @@ def _verdicts(file: Path, rows: list[Row], size: Size) -> Labels:
 
 
 def _one_hot(file: Path, rows: list[Row], size: Size) -> Labels:
-    marked = (column for row in rows for column, cell in row.cells.items() if cell == "1")
-    return Labels(file, size, tags=[Tag(one.removeprefix("is "), True) for one in marked])
+    labels = Labels(file, size)
+    for row in rows:
+        with labels.reading(f"line {row.line}"):
+            marked = (column for column in row.cells if column != "image" and row.number(column))
+            labels.tags += [Tag(column.removeprefix("is "), is_class=True) for column in marked]
+    if not labels.tags:
+        labels.doubt = file, f"gives {rows[0].text('image')} no class"
+    return labels

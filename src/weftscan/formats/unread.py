@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from weftscan.formats import legends
 from weftscan.formats.folder import NOT_UTF8, Folder
+from weftscan.formats.names import IMAGE_NAME
 
 FROM_CVAT = "which weftscan doesn't read. Export as `CVAT for images` or COCO instead"
 # Exports that are known by their files' paths. Their pictures are no cloth.
@@ -25,7 +26,7 @@ EXPORTS = {
 }
 # What tools write beside their class masks: the same again by instance, as arrays, or as a preview.
 DERIVED = re.compile(
-    r"(^|/)(SegmentationObject\w*|SegmentationClassNpy|\w*Visualization)/|(^|/)label_viz\.png$"
+    r"(^|/)(SegmentationObject\w*|\w*Visualization)/|SegmentationClass.*\.npy$|(^|/)label_viz\.png$"
 )
 TEXT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".manifest", ".xml", ".csv", ".tsv", ".txt")
 BINARY_SUFFIXES = (".xlsx", ".xls", ".ods", ".npy", ".npz", ".mat", ".pkl", ".tfrecord", ".record")
@@ -36,7 +37,6 @@ LABEL_WORD = re.compile(
 )
 FIELD = re.compile(r'"([^"\n]{1,40})"\s*:|<(\w+)')  # a key of JSON, or a tag of XML
 COORDINATES = re.compile(r"(?<![\w.])([\d.]+[ \t,;]+){3}\d|\.[a-zA-Z]{3,4}[ \t]+\d+\b")
-IMAGE_NAME = re.compile(r"\.(jpe?g|png|bmp|tiff?|webp)\b", re.IGNORECASE)
 UNKNOWN = (
     "seems to hold labels, in a form that weftscan doesn't read. Export them as COCO, VOC or YOLO "
     "(docs/labels.md says which, tool by tool), or move the file out if it holds none"
@@ -76,6 +76,8 @@ class Unread:
         own_images = [] if suffix == ".zip" else self._folder.pictures.beside(file)
         if suffix == ".zip":
             problem = ZIPPED if any(self._zipped_labels(file)) else None
+        elif suffix == ".npy" and any(image.parent == file.parent for image in own_images):
+            problem = None  # Ultralytics' cache of the image
         elif suffix in BINARY_SUFFIXES:
             problem = UNKNOWN if own_images or LABEL_WORD.search(file.as_posix()) else None
         else:
