@@ -1,6 +1,7 @@
 """Small labelled folders, and what the readers make of them."""
 
 import json
+from functools import cache
 
 import numpy as np
 from helpers import ingest_settings, write_image, write_text
@@ -12,6 +13,7 @@ from weftscan.formats.tags import weigh
 SIZE, BOX, OTHER_BOX = Size(50, 40), (20, 10, 30, 30), (2, 10, 12, 30)
 YOLO_BOX = "0 0.5 0.5 0.2 0.5"
 GOOD, DEFECTIVE, LEFT_OUT = "good", "defective", "left out"
+_defaults = cache(ingest_settings)  # reading params.yaml takes longer than most of these tests
 
 
 def lay_out(root, files):
@@ -26,7 +28,7 @@ def lay_out(root, files):
 def findings(root, files, **changes):
     """Each listed image's marks, or else a word for it or the class of its verdict, by stem."""
     lay_out(root, files)
-    settings, found = ingest_settings(**changes), {}
+    settings, found = _defaults().model_copy(update=changes), {}
     [source] = read_sources([root], settings)
     for entry in source.listing.entries:
         try:

@@ -121,7 +121,7 @@ def read_legend(folder: Folder, file: Path) -> Legend:
 
 
 def _read_table(folder: Folder, file: Path, numeric: list[str]) -> Legend:
-    columns = {"class": ["name"]} | {name: [] for name in numeric}
+    columns = {"class": ["name"]} | {name: [name] for name in numeric}
     legend = Legend(file)
     for row in read_table(folder.checked(file), columns, numeric) or []:
         try:
