@@ -176,6 +176,21 @@ def test_a_resumed_roll_keeps_what_was_shown_and_lists_what_was_not_seen(has_enc
     assert roll.seen == (1400, 300)
 
 
+@pytest.mark.parametrize("overlap", [0, 20])
+def test_a_roll_that_was_paused_resumes_with_no_gap(overlap):
+    camera, rows = Camera(1, overlap_px=overlap), cloth(900, (20, 450, 40, 470), (9, 700, 29, 720))
+    roll, events = start(camera), []
+    for number, top in enumerate(range(0, 900 - overlap, 100 - overlap)):
+        if number == 6:
+            roll.pause()
+            events += roll.events()
+            roll = start(camera, resume=roll.checkpoint())
+        roll.feed(rows[top : top + 100])
+    roll.finish()
+    found = places(closed_rows(events + roll.events()))
+    assert (found, roll.length_mm) == ([("dark", 9, 700, 20, 20), ("dark", 20, 450, 20, 20)], 900)
+
+
 def test_memory_does_not_grow_with_the_roll():
     roll = RollInspector(stand_in_detector(), Camera(10), load_params().grade, keep=False)
     frames, used = film(cloth(448, (20, 50, 40, 70), width=64), range(0, 448, 64), 64), []

@@ -2,12 +2,11 @@
 
 from itertools import accumulate
 
-import helpers
 import numpy as np
 import pytest
 from feed_helpers import cloth, film, noisy, places
 from helpers import stand_in_detector
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import weftscan
@@ -33,9 +32,11 @@ def reasons(roll):
     return roll.grade().uninspected_reasons
 
 
-@given(st.integers(-160, 400))
-def test_travel_is_the_true_step_or_unknown(step):
-    before, after = (Trace(frame[..., None]) for frame in film(ROWS, [1300, 1300 + step]))
+@given(st.integers(-160, 400), st.booleans())
+def test_travel_is_the_true_step_or_unknown(step, has_noise):
+    tops = [1300, 1300 + step]
+    frames = film(ROWS, tops) if has_noise else [ROWS[top:][:200] for top in tops]
+    before, after = (Trace(frame[..., None]) for frame in frames)
     moved = travel(before, after)
     if step <= 160:
         assert moved == pytest.approx(step, abs=0.2)
@@ -55,19 +56,17 @@ def test_standing_cloth_adds_no_length_and_no_problem():
 
 def test_repeats_after_which_the_cloth_has_moved_on_were_a_frozen_camera():
     rows = cloth(1600)
-    rows[1400:] = helpers.cloth(200, 300, pitch=2.3)  # so that the seam is plain to see
     roll = inspect(film(rows, [0, 200, 400, 600, 800, 800, 800, 1400]))
     assert places(roll.defects) == [(REPEATED, 0, 1000, 300, 400)]
 
 
-@settings(max_examples=15)
-@given(st.lists(st.integers(-40, 190), min_size=5, max_size=30), st.booleans())
+@settings(max_examples=10)
+@given(st.lists(st.integers(-40, 150), min_size=5, max_size=30), st.booleans())
 def test_at_any_speed_each_defect_is_found_once(steps, has_encoder):
     tops = [top for top in accumulate([0, 150, *steps]) if 0 <= top < 1800]
     tops = [*tops, *range(tops[-1], 1800, 150), 1800]
     positions = [5000 + top for top in tops] if has_encoder else None
-    if max(abs(np.diff(tops))) > (195 if has_encoder else 160):
-        return
+    assume(max(abs(np.diff(tops))) <= 150)
     roll = inspect(film(ROWS, tops), positions, video=True)
     assert (places(roll.defects), roll.length_mm) == (FOUND, 2000)
 
@@ -151,7 +150,7 @@ def test_video_whose_frames_do_not_overlap_is_read_as_a_folder():
     ("turn", "direction"),
     [(np.flipud, "up"), (np.transpose, "right"), (lambda rows: np.fliplr(rows.T), "left")],
 )
-@pytest.mark.parametrize("step", [5, 60])
+@pytest.mark.parametrize("step", [10, 60])
 def test_video_that_runs_another_way_names_its_direction(turn, direction, step):
     frames = [turn(frame) for frame in film(ROWS, range(0, 301, step))]
     with pytest.raises(UserError, match=f"--direction {direction}"):

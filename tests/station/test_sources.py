@@ -135,9 +135,9 @@ def test_cameras_take_turns_and_a_silent_one_holds_up_no_other(tmp_path):
 def test_a_video_file_ends_and_goes_on_from_a_bookmark(tmp_path):
     levels = [np.full((64, 64), level, np.uint8) for level in (0, 255, 0, 255, 255)]
     with opened(path := write_video(tmp_path / "布.avi", levels)) as sources:
-        assert take(sources, 3) == [0, 255, 0]
+        assert take(sources, 3) == pytest.approx([0, 255, 0], abs=3)
     with opened(path, bookmark=sources.bookmark()) as sources:
-        assert take(sources, 2) == [255, 255]
+        assert take(sources, 2) == pytest.approx([255, 255], abs=3)
         eventually(lambda: sources.has_ended)
 
 

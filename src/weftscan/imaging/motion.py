@@ -19,6 +19,7 @@ TAPER = 16  # pixels over which the band fades out
 SOFTNESS = 0.7  # pixels of blur, as compression leaves only noise in the finest detail
 PEAK = 3  # pixels around a peak that are part of it
 LEAST_HEIGHT = 7.5  # of a true peak, in standard deviations of the others
+LEAST_SPREAD = 0.3  # of the widest, as frames without noise have none beside their peak
 LEAST_LEAD = 1.7  # over the next highest
 LEAST_LIKENESS = 0.4  # the correlation of two pictures of standing cloth
 
@@ -61,7 +62,7 @@ def travel(before: Trace, after: Trace) -> float | None:
     # Chance matches grow with the overlap, so each step is measured against its own.
     spread = 1.25 * abs(surface).mean(1, keepdims=True) + 1e-12
     sharp = surface[:, np.arange(-SWAY, SWAY + 1)][steps]
-    heights = sharp / spread[steps]
+    heights = sharp / np.maximum(spread[steps], LEAST_SPREAD * spread.max())
 
     # Dust and the sensor's own pattern match at rest, even while the cloth moves.
     others = heights.copy()

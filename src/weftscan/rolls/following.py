@@ -119,8 +119,10 @@ class ByMotion:
         """Take a frame that matches no other. The cloth is taken to keep its pace."""
         if copies and self._unseen is None:
             self._reason = REPEATED
-        yield from self._go_unseen(1 + (copies if self._unseen is None else 0))
+        assert self._odometer
+        yield from self._odometer.finish()
         yield Standing(rows, self._reason)
+        yield from self._go_unseen(1 + (copies if self._unseen is None else 0))
 
     def _go_unseen(self, frames: float) -> Iterator[Step]:
         self._unseen = (self._unseen or 0) + frames * self._pace
