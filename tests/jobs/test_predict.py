@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+from feed_helpers import write_video
 from helpers import cloth, ingest_settings, stand_in_detector, write_image
 from PIL import Image
 
@@ -51,6 +52,22 @@ def test_running_out_of_memory_loses_only_that_image(folder, monkeypatch):
     monkeypatch.setattr(detector.runtime, "run", lambda tile: np.empty(1 << 60, np.uint8))
     results = list(run_jobs(detector, plan_jobs([folder], None, None)))
     assert ["a.png is too large for the memory" in str(error) for error in results] == [True] * 2
+
+
+def test_each_frame_of_a_video_gets_a_line_and_a_mask(tmp_path):
+    video = write_video(tmp_path / "a.avi", [cloth(64, 96), cloth(64, 96, (16, 8, 32, 24))])
+    (tmp_path / "b.mp4").write_text("no video")
+    for _ in range(2):
+        jobs = plan_jobs([video, tmp_path / "b.mp4"], tmp_path / "masks", None)
+        *frames, error = run_jobs(stand_in_detector(), jobs)
+    lines = [frame.to_dict() for frame in frames]
+    assert [(line["image"], line["frame"]) for line in lines] == [(str(video), 0), (str(video), 1)]
+    assert [[d["box"] for d in line["defects"]] for line in lines] == [[], [[16, 8, 32, 24]]]
+    assert np.array(Image.open(tmp_path / "masks/a/000001.png")).sum() == 255 * 16 * 16
+    assert "b.mp4 is no video" in str(error)
+    write_image(tmp_path / "masks/a/000000.png")
+    with pytest.raises(UserError, match="may be a label"):
+        plan_jobs([video], tmp_path / "masks", None)
 
 
 def test_unsafe_targets_are_refused(folder, tmp_path):

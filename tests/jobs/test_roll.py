@@ -3,16 +3,18 @@ import json
 import numpy as np
 import pytest
 from bundles import write_dummy_bundle
+from feed_helpers import film, write_video
 from helpers import cloth, snapshot, stand_in_detector, write_image
 from PIL import Image
 
 from weftscan import UserError
 from weftscan.imaging import images, strips
+from weftscan.imaging.video import Video
 from weftscan.jobs.grade import grade_file
 from weftscan.jobs.roll import inspect_roll
 from weftscan.loading.references import OpenModel
 from weftscan.params import load_params
-from weftscan.rolls.camera import Camera
+from weftscan.rolls.camera import Camera, side_by_side
 
 RULES = load_params().grade
 NAME = "<i>污渍</i>"
@@ -112,6 +114,42 @@ def test_a_frame_of_a_type_that_cannot_be_read_is_a_gap(rows, run, tmp_path):
     folder = cut(rows, tmp_path / "in")
     (folder / "f12.png").rename(folder / "f12.heic")
     assert run(folder)[0].uninspected_reasons == {"unreadable frames": 0.5}
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "MJPG"), ("布:1.mp4", "mp4v")])
+def test_a_video_has_the_cloths_length_and_a_lost_end_is_uninspected(
+    rows, run, tmp_path, name, codec
+):
+    path = write_video(tmp_path / f"new{name[-4:]}", film(rows, range(0, 1001, 20)), codec)
+    path = path.rename(tmp_path / name)
+    result, record = run(path)
+    assert (result.length_m, result.uninspected_m, spans(record)) == (6, 0, [(995, 20)])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    if codec == "mp4v":  # its index lay at the end
+        with pytest.raises(UserError, match="cut short"):
+            run(path, out="cut")
+    else:
+        cut, _ = run(path, out="cut")
+        assert (cut.length_m, cut.uninspected_m) == pytest.approx((6, 2.5), abs=0.6)
+
+
+def test_frames_that_a_reader_passes_over_are_noticed_by_their_times(rows, tmp_path):
+    path = write_video(tmp_path / "a.mkv", film(rows, range(0, 1000, 20)), "mp4v")
+    content, tenth = bytearray(path.read_bytes()), path.stat().st_size // 10
+    content[4 * tenth : 5 * tenth] = bytes(tenth)
+    path.write_bytes(content[: 9 * tenth])
+    with Video(path) as video:
+        sizes = [item if isinstance(item, int) else 0 for item in video.frames()]
+    assert (np.count_nonzero(sizes), sum(size or 1 for size in sizes)) == (2, 50)
+
+
+def test_several_folders_are_cameras_side_by_side(run, tmp_path):
+    rows = cloth(1200, 360, (170, 995, 190, 1015), pitch=5.37)
+    folders = [cut(rows[:, left : left + 200], tmp_path / str(left)) for left in (0, 160)]
+    (folders[1] / "f3.png").unlink()
+    result, record = run(folders, side_by_side(Camera(5), 2, overlap_mm=200))
+    assert [row[2:6] for row in record.defects] == [(800, 1000, 1000, 500), (850, 4975, 100, 100)]
+    assert (result.width_mm, bool(record.pictures[1])) == (1800, True)
 
 
 def regrade(tmp_path, length=6000, width=1000, out=None):

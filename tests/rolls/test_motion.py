@@ -56,8 +56,8 @@ def test_standing_cloth_adds_no_length_and_no_problem():
 
 def test_repeats_after_which_the_cloth_has_moved_on_were_a_frozen_camera():
     rows = cloth(1600)
-    roll = inspect(film(rows, [0, 200, 400, 600, 800, 800, 800, 1400]))
-    assert places(roll.defects) == [(REPEATED, 0, 1000, 300, 400)]
+    roll = inspect(film(rows, [0, 200, 400, 600, 800, 800, 1200]))
+    assert places(roll.defects) == [(REPEATED, 0, 1000, 300, 200)]
 
 
 @settings(max_examples=10)

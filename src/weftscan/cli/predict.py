@@ -42,7 +42,7 @@ def predict(
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
-    """Find defects. Exits 1 if some images could not be read, and 2 if none could."""
+    """Find defects in images or videos. Exits 1 if some could not be read, and 2 if none could."""
     from weftscan.jobs.predict import plan_export, plan_jobs, run_jobs
 
     if bool(kind) != bool(out):
@@ -53,10 +53,10 @@ def predict(
     if detector.bundle.data.synthetic:
         note("This model has seen only synthetic cloth.")
 
-    rows, unread, unjudged, total = [], 0, 0, len(jobs)
+    rows, unread, unjudged, total = [], 0, 0, 0
     with Progress("predict") as progress:
-        for done, result in enumerate(run_jobs(detector, jobs, min_score, style, export), 1):
-            progress.update(done, total)
+        for total, result in enumerate(run_jobs(detector, jobs, min_score, style, export), 1):
+            progress.update(total, max(total, len(jobs)))  # a video's frames add to them
             if isinstance(result, UserError):
                 unread += 1
                 note(f"weftscan: {result}")
@@ -82,6 +82,7 @@ def _table_row(result: "Prediction") -> dict[str, str | None]:
     counts = Counter(defect.label for defect in result.defects)
     return {
         "image": result.image,
+        "frame": str(result.to_dict().get("frame", "")),
         "verdict": "not judged" if result.problem else "defective" if result.defective else "good",
         "score": "" if result.problem else f"{result.score:.2f}",
         "style": result.style or "",

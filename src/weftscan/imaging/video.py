@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import repeat
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +20,8 @@ DEVICE = re.compile(r"/dev/(video\d+|v4l/.+)")
 TIMEOUT_MS = 5000
 MOST_FAILURES = 250  # damaged frames in a row that are read past, in a file
 USUAL_RATE = 25.0  # frames a second, where a video doesn't say
-SPARE_SECONDS = 0.5  # some containers only estimate their frames, from a length that has sound too
+LATE = 3.5  # intervals from one frame to the next; phones vary their rate by less
+SPARE_SECONDS = 0.12  # some containers only estimate their frames, from a length that has sound too
 
 # Damage is reported by the file's name. FFmpeg's own lines would add noise, and show passwords.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -74,19 +74,24 @@ class Video:
         is_read, frame = self._capture.read()
         return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB, frame) if is_read else None
 
-    def frames(self) -> Iterator[Pixels | None]:
-        """A file's frames, with None for each that is damaged or lost with the file's end."""
-        given = failures = 0
+    def frames(self) -> Iterator[Pixels | int]:
+        """A file's frames. In place of damaged ones, or of a lost end, it gives their number."""
+        given, failures, place = 0, 0, 0.0
         while failures <= MOST_FAILURES:
             if (frame := self.read()) is None:
                 failures += 1
                 continue
-            yield from repeat(None, failures)
+            # Some readers pass over damage without a word. Only the frames' times show it.
+            before, place = place, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 * self.rate
+            lost = round(place - before - 1) if given and place - before > LATE else failures
+            if lost:
+                yield lost
             yield frame
-            given, failures = given + failures + 1, 0
+            given, failures = given + lost + 1, 0
         is_counted = self._path is not None and self._path.suffix.lower() == ".avi"
-        if self.count - given > (0 if is_counted else SPARE_SECONDS * self.rate) or not given:
-            yield from repeat(None, max(self.count - given, 1))
+        rest = self.count - (given if is_counted else max(given, round(place) + 1))
+        if rest > (0 if is_counted else SPARE_SECONDS * self.rate) or not given:
+            yield max(rest, 1)
 
     def close(self) -> None:
         self._capture.release()

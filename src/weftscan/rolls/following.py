@@ -1,5 +1,6 @@
 """Telling where a video's frames lie on the roll, from the motion between them."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class ByMotion:
         self._known: list[_Seen] = []  # the key frame, and the latest that was placed
         self._latest: Trace | None = None
         self._across: Trace | None = None
-        self._pace = 0.0  # rows a frame
+        self._steps: deque[float] = deque([0], 3)  # the latest, in rows
         self._copies = self._length = 0
         self._stood = self._lost = 0  # rows of frames since the last, while none have overlapped
         self._had_copies = False  # in this standstill
@@ -57,6 +58,10 @@ class ByMotion:
     @property
     def rows_held(self) -> int:
         return (self._odometer or self._in_turn).rows_held
+
+    @property
+    def _pace(self) -> float:
+        return max(*self._steps, 0)
 
     def add(self, rows: Pixels) -> Iterator[Step]:
         trace, before, self._length = Trace(rows), self._latest, len(rows)
@@ -109,7 +114,7 @@ class ByMotion:
             list(self._odometer.place(rows, 0))  # the first frame has been given out already
         key, last = self._known[0], self._known[-1]
         if not self._copies and self._unseen is None:
-            self._pace = max(seen.position - last.position, 0)
+            self._steps.append(seen.position - last.position)
         is_far = abs(seen.position + self._pace - key.position) > len(rows) / 2
         self._known, self._unseen = [seen] if is_far else [key, seen], None
         self._reason = LOST_TRACK

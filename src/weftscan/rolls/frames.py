@@ -3,7 +3,6 @@
 import heapq
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,12 +117,11 @@ def open_video(path: Path) -> Video:
 
 
 def video_frames(video: Video, path: Path | str) -> Iterator[Frame | Lost]:
-    """A video file's frames, with each run of damaged ones as one loss."""
-    for is_lost, run in groupby(video.frames(), lambda pixels: pixels is None):
-        if is_lost:
-            yield Lost(f"{path} {images.CUT_SHORT}.", len(list(run)))
+    for frame in video.frames():
+        if isinstance(frame, int):
+            yield Lost(f"{path} {images.CUT_SHORT}.", frame)
         else:
-            yield from (Frame(pixels, is_video=True) for pixels in run if pixels is not None)
+            yield Frame(frame, is_video=True)
 
 
 def abreast(
