@@ -126,7 +126,7 @@ def test_a_model_scales_as_its_training_did_and_an_8_bit_one_by_the_full_range()
     [
         (lambda: saved(Image.new("1", (14_000, 14_000)), "TIFF")[:4096], "178 million pixels"),
         (lambda: saved(CLOTH, "TIFF", save_all=True, append_images=[CLOTH]), "several pages"),
-        (lambda: saved(CLOTH.convert("F"), "TIFF"), "float32"),
+        (lambda: saved(Image.new("F", (9, 9), np.nan), "TIFF"), "NaN"),
     ],
 )
 def test_limits(data, read, content, cause):

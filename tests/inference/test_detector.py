@@ -103,9 +103,11 @@ def test_every_kind_of_source_gives_one_result(tmp_path):
         assert boxes_of(found) == [[5, 6, 20, 30]]
 
 
-@pytest.mark.parametrize("array", [np.zeros((8, 8)), np.zeros((3, 8, 8), np.uint8), np.uint8([1])])
+@pytest.mark.parametrize(
+    "array", [np.zeros((8, 8, 2)), np.zeros((3, 8, 8), np.uint8), np.uint8([1])]
+)
 def test_an_ambiguous_array_is_refused(array):
-    with pytest.raises(UserError, match="uint8"):
+    with pytest.raises(UserError, match="height, width"):
         stand_in_detector().predict(array)
 
 

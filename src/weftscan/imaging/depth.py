@@ -28,12 +28,17 @@ class Levels(NamedTuple):
 FULL_RANGE = Levels(0, TOP)
 
 
-def extent(pixels: Pixels) -> Levels:
-    """The range that holds nearly all of an image's values, from a sample of them."""
+def sample_of(pixels: Pixels) -> Pixels:
+    """Some of an image's values, from all over it."""
     step = max(1, pixels.size // SAMPLED) | 1  # odd, or it might keep to one column
     if step % 3 == 0:  # it would keep to one colour
         step += 2
-    return Levels(*map(int, np.quantile(pixels.reshape(-1)[::step], TAILS)))
+    return pixels.reshape(-1)[::step]
+
+
+def extent(pixels: Pixels) -> Levels:
+    """The range that holds nearly all of an image's values."""
+    return Levels(*map(int, np.quantile(sample_of(pixels), TAILS)))
 
 
 def choose_levels(extents: Sequence[Levels]) -> Levels:

@@ -9,9 +9,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from weftscan.common.errors import UserError
-from weftscan.imaging import jpeg, tiff
+from weftscan.imaging import jpeg, tiff, tiff_tags
 from weftscan.imaging.arrays import Pixels
+from weftscan.imaging.ranges import as_unsigned
+from weftscan.imaging.unreadable import CUT_SHORT as CUT_SHORT
+from weftscan.imaging.unreadable import NO_IMAGE
+from weftscan.imaging.unreadable import UnreadableImage as UnreadableImage
 
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".dib", ".tif", ".tiff", ".webp"),
@@ -26,7 +29,6 @@ ANIMATION = re.compile(
     rb"\x89PNG.{,4096}\0\x08acTL|RIFF.{4}WEBPVP8X.{,4096}ANIM|.{4}ftypavis|GIF8.{,4096}NETSCAPE",
     re.DOTALL,
 )
-DEPTHS = (np.uint8, np.uint16)
 AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
 MOST_BYTES = 2 << 30
 TOO_LARGE = "is too large for the memory; cut it into smaller images"
@@ -34,14 +36,9 @@ TOO_LARGE = "is too large for the memory; cut it into smaller images"
 OUT_OF_MEMORY = re.compile(
     "(failed to|can't|cannot) alloc|bad_alloc|start new thread", re.IGNORECASE
 )
-CUT_SHORT = "is cut short or damaged"
 
 # Unreadable files are reported by name; OpenCV's own log lines would only add noise.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-
-
-class UnreadableImage(UserError):
-    """An image that can't be used. The message is the reason alone, as callers know the file."""
 
 
 def is_image(path: Path) -> bool:
@@ -75,7 +72,7 @@ def within_memory(name: Path | None = None) -> Iterator[None]:
 
 def decode(content: bytes, flags: int = AS_STORED) -> Pixels:
     """The upright pixels of a file with one page: grey or RGB, and of 8 or 16 bits."""
-    first, *others = _page_numbers(content)
+    first, *others = _places(content)
     if others:
         raise UnreadableImage("has several pages; save each as a file")
     return decode_page(content, first, flags)
@@ -83,49 +80,38 @@ def decode(content: bytes, flags: int = AS_STORED) -> Pixels:
 
 def decode_pages(content: bytes) -> list[Pixels]:
     """The pixels of each page of a TIFF, or of the one that any other file has."""
-    pages = [decode_page(content, number) for number in _page_numbers(content)]
+    pages = [decode_page(content, place) for place in _places(content)]
     if len({(page.shape[1:], page.dtype) for page in pages}) > 1:
         raise UnreadableImage("has pages that differ in width or depth; save each as a file")
     return pages
 
 
-def decode_page(content: bytes, number: int, flags: int = AS_STORED) -> Pixels:
-    """The pixels of one page, counted from 0."""
-    encoded = np.frombuffer(content, np.uint8)
+def decode_page(content: bytes, place: tiff.Place, flags: int = AS_STORED) -> Pixels:
+    """The pixels of one page, whose place `tiff.list_pages` gave."""
+    if content.startswith(tiff.SIGNATURES):
+        with within_memory():
+            samples, tags = tiff.read_page(content, place)
+            return tiff_tags.interpret(samples, tags, as_mask=flags == cv2.IMREAD_UNCHANGED)
     if ANIMATION.match(content):
         raise UnreadableImage("is an animation; save each frame as a file")
     try:
         with within_memory():
-            if number:
-                pages = cv2.imdecodemulti(encoded, flags, range=(number, number + 1))[1]
-                pixels = pages[0] if pages else None
-            else:
-                pixels = cv2.imdecode(encoded, flags)
+            pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     except cv2.error:  # empty, or over a gigapixel
         pixels = None
     if pixels is None:
-        raise UnreadableImage("is not an image, is cut short or has over 2^30 pixels")
+        raise UnreadableImage(NO_IMAGE)
     if content.startswith(jpeg.SIGNATURE) and jpeg.is_cut_short(content, pixels):
         raise UnreadableImage(CUT_SHORT)
     with within_memory():
-        return _as_rgb(_as_integers(pixels))
+        return _as_rgb(as_unsigned(pixels))
 
 
-def _page_numbers(content: bytes) -> list[int]:
+def _places(content: bytes) -> list[tiff.Place]:
     pages = tiff.list_pages(io.BytesIO(content))
     if not pages.is_whole:
         raise UnreadableImage(CUT_SHORT)
-    return pages.numbers
-
-
-def _as_integers(pixels: Pixels) -> Pixels:
-    if pixels.dtype in DEPTHS:
-        return pixels
-    if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
-        return np.asarray(np.rint(pixels * np.iinfo(np.uint16).max), np.uint16)
-    raise UnreadableImage(
-        f"has {pixels.dtype} pixels, where 8 or 16 unsigned bits, or floats from 0 to 1, are needed"
-    )
+    return pages.places
 
 
 def _as_rgb(pixels: Pixels) -> Pixels:

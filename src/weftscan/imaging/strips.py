@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyvips
 
-from weftscan.imaging import tiff
+from weftscan.imaging import tiff, tiff_tags
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.images import CUT_SHORT, UnreadableImage
 
@@ -27,12 +27,15 @@ class LongImage:
 
     @staticmethod
     def open(path: Path) -> "LongImage | None":
-        """Give None for a file that must be decoded whole: a BMP, or a turned or paged one."""
+        """Give None for a file that must be decoded whole, such as a BMP or a paged TIFF."""
         suffix = path.suffix.lower()
         if suffix not in STREAMED:
             return None
         with path.open("rb") as file:
-            if tiff.list_pages(file) != tiff.ONE_PAGE:
+            places, is_whole = tiff.list_pages(file)
+            if not is_whole or [place.number for place in places] != [0]:
+                return None
+            if places != [tiff.FIRST] and not _streams_true(tiff.read_tags(file)):
                 return None
         # A JPEG that was cut short but has its end marker gets only a warning.
         fail_on = "warning" if suffix in JPEG_SUFFIXES else "truncated"
@@ -54,3 +57,13 @@ class LongImage:
             except pyvips.Error as error:
                 raise UnreadableImage(f"{CUT_SHORT} from row {top}") from error
             yield np.frombuffer(content, FORMATS[image.format]).reshape(rows, image.width, -1)
+
+
+def _streams_true(tags: tiff_tags.Tags) -> bool:
+    """Whether libvips gives a TIFF's pixels just as `decode` does."""
+    is_direct = tags.photometric in (
+        tiff_tags.WHITE_IS_ZERO,
+        tiff_tags.BLACK_IS_ZERO,
+        tiff_tags.RGB,
+    )
+    return is_direct and tags.bits in (1, 8, 16) and set(tags.extras) <= {tiff_tags.ALPHA}

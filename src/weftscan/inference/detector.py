@@ -16,7 +16,7 @@ from weftscan.imaging import boxes as box_ops
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Mask, Pixels
 from weftscan.imaging.depth import eight_bit
-from weftscan.imaging.sources import Source, path_of, read_pages
+from weftscan.imaging.sources import Source, path_of, read_pages, settled
 from weftscan.inference.anomaly.detections import add_anomalies
 from weftscan.inference.bundle import UNKNOWN, Bundle
 from weftscan.inference.examination import Examination, examine
@@ -135,7 +135,7 @@ class Detector:
     ) -> Iterator[Prediction]:
         """`predict` for each image in order, with decoding overlapped with inference."""
         predict = partial(self.predict, min_score=min_score, mask=mask, style=style)
-        return ordered_map(predict, sources, self.threads)
+        return ordered_map(predict, map(settled, sources), self.threads)
 
     def examine(
         self, pixels: Pixels, style: str | None = None, sideways: bool | None = None

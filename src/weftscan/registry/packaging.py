@@ -16,6 +16,7 @@ from weftscan.common.files import digest
 PACKAGE = Path(__file__).parents[1]
 # All that opening a bundle and predicting import on a CPU. A test keeps the list whole.
 REQUIREMENTS = (
+    "imagecodecs",
     "mlflow",
     "numpy",
     "opencv-python-headless",
@@ -24,6 +25,7 @@ REQUIREMENTS = (
     "pillow",
     "pydantic",
     "simplejpeg",
+    "tifffile",
 )
 OWN_IMPORT = re.compile(rb"^(\s*from )weftscan\b", re.MULTILINE)
 

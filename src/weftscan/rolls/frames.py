@@ -32,7 +32,7 @@ class Frame(NamedTuple):
 class Page(NamedTuple):
     path: Path
     content: bytes
-    number: int
+    place: tiff.Place
 
 
 class FrameFiles:
@@ -87,12 +87,12 @@ class PageReader:
         except images.UnreadableImage as error:
             yield Lost(f"{path} {error}.", self.pages_each)
             return
-        numbers, is_whole = tiff.list_pages(io.BytesIO(content))
-        yield from (Page(path, content, number) for number in numbers)
+        places, is_whole = tiff.list_pages(io.BytesIO(content))
+        yield from (Page(path, content, place) for place in places)
         if is_whole:
-            self.pages_each = len(numbers)
+            self.pages_each = len(places)
         else:
-            yield Lost(f"{path} {images.CUT_SHORT}.", max(self.pages_each - len(numbers), 1))
+            yield Lost(f"{path} {images.CUT_SHORT}.", max(self.pages_each - len(places), 1))
 
 
 def missing_before(path: Path, files: int, pages_each: int) -> Lost:
@@ -103,9 +103,9 @@ def decode(page: Page | Lost) -> Frame | Lost:
     if isinstance(page, Lost):
         return page
     try:
-        return Frame(images.decode_page(page.content, page.number))
+        return Frame(images.decode_page(page.content, page.place))
     except images.UnreadableImage as error:
-        which = f", page {page.number + 1}," if page.number else ""
+        which = f", page {page.place.number + 1}," if page.place.number else ""
         return Lost(f"{page.path}{which} {error}.")
 
 
