@@ -23,7 +23,7 @@ from measuring import WEFTSCAN, median_seconds
 from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.imaging import images
 
-FRAMES, WIDTH, ROWS = 400, 4096, 256  # for the throughput
+FRAMES, WIDTH, ROWS = 300, 4096, 256  # for the throughput
 LONG_M, LONG_MM_PER_PX = 5000, 5  # coarse pixels, so that it takes a minute
 ROLLS, DEFECTS = 1000, 10_000
 
@@ -99,7 +99,7 @@ def write(frames: list[bytes], folder: Path, numbers: range) -> Path:
 def throughput(bundle: Path, scratch: Path) -> None:
     """Both are timed from the first frame to the grade, on frames that are all there at once."""
     frames, scale, cpu = jpegs(25, WIDTH), "--mm-per-px=0.2", {}
-    for count in (2, 2, FRAMES):  # the first compiles the graphs, and the second times the start
+    for count in (3, 2, FRAMES):  # the first compiles the graphs, and the second times the start
         before = sum(psutil.Process().cpu_times()[2:4])
         folder = write(frames, scratch / f"roll{count}", range(count))
         record = roll(bundle, folder, scratch / f"out{count}", scale)
