@@ -9,6 +9,7 @@ from importlib.metadata import distributions
 
 import pytest
 from helpers import BIN, CHECKOUT, call
+from station.running import station_process, until
 
 pytestmark = pytest.mark.slow
 ALONE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -96,6 +97,11 @@ def test_alone_it_is_small_and_grades_as_the_full_package_does(
     assert on_the_line["roll"]["points"] > 0
     assert on_the_line["roll"]["rules"]["limit"] == 28
     assert "weftscan-sample version 1" in (tmp_path / "line/report.html").read_text("utf-8")
+    station = (programs / "weftscan", "station", "frames", "--mm-per-px=0.5", "--model=model")
+    with station_process(work, *station, f"--data={tmp_path}/data", env=ALONE) as (screen, _):
+        until(lambda: screen.get("status")["camera"]["frames"] == 8)
+        assert screen.post("rolls/1/end")["grade"] == on_the_line["roll"]
+        assert "<title>" in screen.http.get("/").text
     refusal = call(programs / "weftscan", "run", status=2, cwd=tmp_path, env=ALONE).stderr
     assert "Install the full package" in refusal
 

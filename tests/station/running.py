@@ -4,7 +4,11 @@ Run as a script, it is the `weftscan` command with that model, for tests that ki
 """
 
 import json
+import os
+import re
+import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
@@ -13,7 +17,7 @@ from unittest import mock
 
 import httpx2 as httpx
 import numpy as np
-from helpers import DarkPatches, cloth, stand_in_detector
+from helpers import CHECKOUT, DarkPatches, cloth, stand_in_detector
 from PIL import Image
 
 from weftscan.inference.bundle import Bundle
@@ -150,6 +154,30 @@ def running_station(root, *changes, password=None, camera=None, **options):
             server.join()
     if station.failure:
         raise station.failure
+
+
+@contextmanager
+def station_process(root, *program, **options):
+    """A station in a process of its own, which is killed afterwards. `root` is its folder."""
+    if not program:
+        program = (sys.executable, __file__, "station", "frames", "--mm-per-px=1", "--model=model")
+        path = os.pathsep.join([str(CHECKOUT / "tests"), os.environ.get("PYTHONPATH", "")])
+        options["env"] = os.environ | {"PYTHONPATH": path}
+    with tempfile.NamedTemporaryFile("w+") as log:
+        process = subprocess.Popen([*program, "--port=0"], cwd=root, stderr=log, **options)
+
+        def address():
+            said = Path(log.name).read_text()
+            assert process.poll() is None, said
+            return re.search(r"The station is at (\S+)\n", said)
+
+        try:
+            screen = Screen(until(address, seconds=600)[1], root / "frames")
+            with screen.http:
+                yield screen, process
+        finally:
+            process.kill()
+            process.wait()
 
 
 if __name__ == "__main__":

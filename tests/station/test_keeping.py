@@ -1,45 +1,23 @@
 """Nothing that a screen has shown is lost, and the disk never overflows."""
 
-import os
 import signal
 import sqlite3
-import subprocess
-import sys
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 
 import pytest
-from helpers import CHECKOUT
-from station.running import Screen, roll_frames, running_station, until, write_model
+from station.running import roll_frames, running_station, station_process, until, write_model
 
 from weftscan.common.errors import UserError
 from weftscan.rolls.camera import Camera
 from weftscan.station.store.disk import size_of
 
-SPECKS = [(100 + 10 * n, 200 + 400 * n, 112 + 10 * n, 212 + 400 * n) for n in range(12)]
+SPECKS = [(100 + 10 * n, 200 + 384 * n, 112 + 10 * n, 212 + 384 * n) for n in range(12)]
 
 
 @pytest.fixture
 def screen(tmp_path):
     with running_station(tmp_path) as started:
         yield started
-
-
-@contextmanager
-def station_process(root):
-    """The command in a process of its own."""
-    command = [sys.executable, Path(__file__).with_name("running.py"), "station", "frames"]
-    command += ["--mm-per-px", "1", "--model", "model", "--port", "0"]
-    path = os.pathsep.join([str(CHECKOUT / "tests"), os.environ.get("PYTHONPATH", "")])
-    options = {"cwd": root, "env": os.environ | {"PYTHONPATH": path}, "text": True}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
-        try:
-            url = next(line.split()[-1] for line in process.stderr if "The station is at" in line)
-            screen = Screen(url, root / "frames")
-            with screen.http:
-                yield screen, process
-        finally:
-            process.kill()
 
 
 def test_after_a_kill_the_roll_goes_on_with_all_that_was_shown(tmp_path):

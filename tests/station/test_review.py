@@ -127,6 +127,7 @@ def test_its_files_grade_the_same_elsewhere_and_can_be_opened_again(screen, roll
     files = {name: (tmp_path / f"{name}.{kind}").read_text() for name, kind in names.items()}
     opened = screen.post("imports", **files)
     assert (opened["grade"], opened["name"], opened["lot"]) == (reviewed["grade"], NAME, "L-7")
+    assert screen.post("imports", **files)["id"] == opened["id"]
     shown = screen.get(f"rolls/{opened['id']}/defects/1")["picture"]
     assert Image.open(io.BytesIO(screen.http.get(shown["url"]).content)).size == (144, 144)
     assert screen.post(f"rolls/{opened['id']}/undo")["roll"]["grade"]["points"] == 5

@@ -59,7 +59,7 @@ class Models:
         with self._looking:
             try:
                 self._look()
-            except (UserError, OSError, RuntimeError) as error:
+            except Exception as error:  # whatever is wrong with it, the line must go on
                 warning = f"{self.newest.used.name} stays in use. {error}"
                 if warning != self.warning:
                     note(f"station: {warning}")

@@ -7,7 +7,7 @@ from pydantic import Field
 from weftscan.common.settings import Section
 from weftscan.station.signals.settings import SignalSettings
 
-LEAST_DISK_GB = 1  # two copies of a model must fit many times over, or they would oust the rolls
+LEAST_DISK_GB = 1  # so that a slip of the decimal point deletes no reviews
 
 
 class StationSettings(Section):

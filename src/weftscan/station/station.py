@@ -1,6 +1,7 @@
 """A whole station but for its web server: the archive, the models, the line and their threads."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -19,7 +20,8 @@ from weftscan.station.store.archive import Archive
 from weftscan.station.styles.learning import Learning
 from weftscan.workspace.edits import rules_of
 
-CHORES_S, MODELS_S = 1.0, 3.0
+CHORES_S = 1.0
+MODELS_S, MODELS_MID_ROLL_S = 2.0, 15.0  # between looks for a new model
 MODEL_PATIENCE_S = 10  # a registry that doesn't answer must not hold up the next roll
 
 
@@ -114,8 +116,11 @@ class Station:
             self.archive.warning = f"Reviews are kept, but can't be saved for the next run: {error}"
 
     def _watch_models(self) -> None:
+        looked_at = time.monotonic()
         while not self.is_over.wait(MODELS_S):
-            self.models.look()
+            if not self.line.running or time.monotonic() > looked_at + MODELS_MID_ROLL_S:
+                self.models.look()
+                looked_at = time.monotonic()
 
 
 def _refuse_own_pictures(setup: Setup) -> None:

@@ -12,8 +12,8 @@ from weftscan.rolls.continuity import SeamWatch
 from weftscan.rolls.events import Event
 from weftscan.rolls.lane import PlacedRows
 from weftscan.station.area import Area
-from weftscan.station.store.cloth import STRIP_ROWS, Box, Cloth, Piece, hull
-from weftscan.station.store.pictures import LONGEST, MARGIN, Shot, shoot, surroundings
+from weftscan.station.store.cloth import STRIP_ROWS, Cloth, Piece
+from weftscan.station.store.pictures import LONGEST, MARGIN, Framing, Shot, frame, shoot
 
 STRIP_PIXELS = 2_000_000  # small frames share a file, until it has so many
 LONGEST_WAIT_S = 1.0
@@ -26,10 +26,9 @@ class Filming:
         self.cloth, self._levels, self._keeps_cloth = cloth, levels, keeps_cloth
         self._seams: dict[int, SeamWatch] = defaultdict(SeamWatch)
         self._latest: dict[int, Piece] = {}  # by camera
-        self._runs = itertools.count()
         self._unsaved: dict[int, list[Piece]] = defaultdict(list)
         self._saved_at = time.monotonic()
-        self._shown: dict[int, Box] = {}  # what each open defect's picture covers
+        self._shown: dict[int, Framing] = {}  # what each open defect's picture covers
 
     def add(self, placed: PlacedRows) -> Piece:
         left, top, *_ = self.cloth.box_of(Area(placed.x_mm, placed.y_mm, 0, 0))
@@ -38,7 +37,7 @@ class Filming:
             self._latest.get(placed.camera),
         )
         runs_on = self._seams[placed.camera].runs_on(pixels)
-        run = before.run if before and before.box[3] == top and runs_on else next(self._runs)
+        run = before.run if before and before.box[3] == top and runs_on else top
         piece = self._latest[placed.camera] = Piece(left, top, pixels, run)
         self.cloth.hold(piece)
         if self._keeps_cloth:
@@ -61,12 +60,12 @@ class Filming:
         is_final = is_over or bottom - top >= LONGEST
         if before and (not is_final or max(top - MARGIN, 0) < held[0].top):
             return None
-        box = surroundings(self.cloth, area, hull([piece.box for piece in held]))
-        if box is None or box == before:
+        framing = frame(self.cloth, area)
+        if framing is None or framing == before:
             return None
         if not is_over:
-            self._shown[event.id] = box
-        return shoot(self.cloth, event.id, area, box)
+            self._shown[event.id] = framing
+        return shoot(self.cloth, event.id, area, framing)
 
     def strips(self, is_last: bool = False) -> Iterator[Piece]:
         """The cloth that is due to be written."""
@@ -85,4 +84,4 @@ def _joined(pieces: list[Piece]) -> Iterator[Piece]:
         first, *rest = run
         pixels = np.vstack([own.pixels for own in (first, *rest)]) if rest else first.pixels
         for row in range(0, len(pixels), STRIP_ROWS):
-            yield Piece(first.left, first.top + row, pixels[row : row + STRIP_ROWS])
+            yield Piece(first.left, first.top + row, pixels[row : row + STRIP_ROWS], first.run)

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from weftscan.common.errors import UserError
+from weftscan.jobs.roll import UNCOUNTED
 from weftscan.rolls.frames import Frame
 from weftscan.rolls.gaps import CAMERA_DOWN, INTERRUPTED, Lost
 from weftscan.rolls.grading import Grade
@@ -122,6 +123,7 @@ class Line:
             self._take(item)
         if running := self.running:
             self.signals.announce(running.gather())
+            running.caution(UNCOUNTED, item is not None and self.sources.would_miss_a_loss)
             if running.recorder.is_due:
                 running.save(self._facts())
         self.speed.advance(running.inspector.length_mm - before if running else 0)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from weftscan.common.errors import UserError
+from weftscan.common.files import digest
 from weftscan.common.names import fold
 from weftscan.jobs.results import GRADE
 from weftscan.rolls.camera import Camera
@@ -59,7 +60,7 @@ def read_results(files: Mapping[str, str | None], rules: GradeSettings) -> Resul
 
 def _read(folder: Path, rules: GradeSettings) -> Results:
     record = RollRecord.load(folder)
-    sizes = [*record.seen_mm, *(mm for row in record.defects for mm in row[1:6])]
+    sizes = [record.length_mm, *record.seen_mm, *(mm for row in record.defects for mm in row[1:6])]
     if len(record.pictures) != len(record.defects) or not all(0 <= s <= LONGEST_MM for s in sizes):
         raise UserError(f"{RollRecord.FILE} is damaged. Give the one that `weftscan roll` wrote.")
     width = record.seen.width + sum(r.width_mm for r in record.defects if r.reason == OUT_OF_VIEW)
@@ -79,12 +80,18 @@ def _read(folder: Path, rules: GradeSettings) -> Results:
 
 
 def import_roll(archive: Archive, results: Results, by: str) -> Roll:
-    """Store the results as a roll that has ended, with any review that its list has had."""
+    """Store the results as a roll that has ended, with any review that its list has had.
+
+    Results that are open already give that roll, so that the trends count it once.
+    """
     record, order = results.record, results.order
     given = order.details | {"name": order.roll or record.roll}
     details = Details(**{key: text[:LONGEST_NAME] for key, text in given.items()})
     camera, rules = Camera(*record.mm_per_px), results.rules
+    key = f"imported-{digest(repr(results))}"
     with archive.db.transaction():
+        if known := archive.rolls.where("key = ?", key):
+            return known[0]
         roll = archive.rolls.create(details, None, by, rules, camera, record.model.name)
         defects, pictures = archive.defects(roll), archive.pictures(roll)
         for number, (row, uri) in enumerate(zip(record.defects, record.pictures, strict=True), 1):
@@ -95,6 +102,7 @@ def import_roll(archive: Archive, results: Results, by: str) -> Roll:
         started = _when(record) or roll.started
         archive.rolls.change(
             roll.id,
+            key=key,
             started=started,
             ended=started,
             imported=True,

@@ -13,9 +13,9 @@ from weftscan.station.area import Area
 from weftscan.station.errors import Conflict
 from weftscan.station.store.archive import Archive
 from weftscan.station.store.cloth import shared
-from weftscan.station.store.defects import Defect, Marks, kind_of
+from weftscan.station.store.defects import Defect, Marks, kind_of, named_classes
 from weftscan.station.store.history import Entry
-from weftscan.station.store.pictures import shoot, surroundings
+from weftscan.station.store.pictures import frame, pictured_part, shoot
 
 Outcome = dict[str, Any]  # the review, the rows that it changed, and the roll with its new grade
 Change = tuple[str, dict[int, Marks]]  # in words, and as each defect's new marks
@@ -120,9 +120,8 @@ class Reviewer:
 
     def _tell(self, entry: Entry) -> Outcome:
         changed = self._archive.tell_of_defects(self._roll, entry.marks_before)
-        known = self._archive.named_classes
-        names = {own["class"] for own in changed["defects"] if own["kind"] == "defect"}
-        self._archive.named_classes = sorted({*known, *names})
+        if entry.action in ("relabel", "add", "import"):
+            self._archive.named_classes = named_classes(self._archive.db)
         return {
             "review": entry.as_json(),
             **changed,
@@ -136,11 +135,11 @@ class Reviewer:
         archive, roll = self._archive, self._roll
         cloth, pictures = archive.cloth(roll), archive.pictures(roll)
         for defect in self._defects.standing(entry.marks_before):
-            box, had = cloth.box_of(defect.area), pictures.of(defect.id)
+            box, had = pictured_part(cloth, defect.area), pictures.of(defect.id)
             if had and had[0].exists() and shared(cloth.box_of(had[1]), box) == box:
                 continue  # which is lossless, unlike the cloth on disk
-            around = surroundings(cloth, defect.area, archive.limits(roll))
-            if shot := around and shoot(cloth, defect.id, defect.area, around):
+            framing = frame(cloth, defect.area)
+            if shot := framing and shoot(cloth, defect.id, defect.area, framing):
                 if replaced := pictures.enter(defect.id, shot.area, pictures.write(shot)):
                     archive.disk.delete(replaced)
                 archive.rolls.note_corrections(roll.id)

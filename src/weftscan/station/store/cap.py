@@ -12,7 +12,7 @@ from weftscan.station.store.disk import GB, Disk, files_under, size_of
 from weftscan.station.store.rolls import Roll, Rolls
 
 HEADROOM = 0.05  # of the cap, made free at a time
-LEAST_FREE = GB  # on the disk, which others may fill too; the database must never lack room
+LEAST_FREE = GB // 4  # on the disk, which others may fill too; the database must never lack room
 CROWDED = 0.8  # of the cap: when records and reviews take more, they are next to go
 IS_REVIEWED = "EXISTS (SELECT 1 FROM defects WHERE roll = rolls.id AND review IS NOT NULL)"
 
@@ -30,11 +30,12 @@ class Cap:
     def measure(self) -> None:
         """Measure the folders that others write: models, learned styles and reviewed rolls."""
         folders = (path for path in self.disk.data.iterdir() if path != self.disk.rolls)
-        self._others = sum(map(size_of, folders))
+        sizes = {folder.name: size_of(folder) for folder in folders}
+        self._reviewed, self._models = sizes.pop(REVIEWED_ROLLS, 0), sum(sizes.values())
 
     @property
     def used(self) -> int:
-        return self.disk.counted + self._others + self._db.size
+        return self.disk.counted + self._reviewed + self._models + self._db.size
 
     @property
     def warning(self) -> str | None:
@@ -67,7 +68,8 @@ class Cap:
                 wanted -= self.disk.delete(path)
                 if wanted <= 0:
                     break
-            if self.used > self.most:  # only the cap takes records, never a disk that others fill
+            # Records never make way for others' files, nor for models that all but fill the cap.
+            if self.used > self.most and self._models < CROWDED * self.most:
                 self._drop_rolls()
             return self._lacking(size) <= 0
 
@@ -93,7 +95,7 @@ class Cap:
     def _drop(self, roll: Roll) -> None:
         note(f"station: {roll.name} is deleted, to stay within station.disk_gb.")
         reviewed = self.disk.data / REVIEWED_ROLLS / roll.key
-        self._others -= size_of(reviewed)
+        self._reviewed -= size_of(reviewed)
         shutil.rmtree(reviewed, ignore_errors=True)
         self.disk.delete_roll(roll.key)
         self._rolls.delete(roll.id)

@@ -1,6 +1,8 @@
 """A roll's cloth as pixels: the latest in memory as it came, and the rest on disk as JPEG."""
 
+import math
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,6 +21,7 @@ NOT_KEPT = 96  # the grey that stands for cloth of which there is no picture
 MOST_HELD = 512 << 20  # bytes
 STRIP_ROWS = 2048  # the most in one file
 FOLDER_ROWS = 1 << 17  # whose strips share a folder, so that finding one is quick
+STRIP_NAME = re.compile(r"(-?\d+)_(-?\d+)_(-?\d+)_(-?\d+)_(-?\d+)\.jpg")
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom, in the roll's pixels
 
@@ -29,12 +32,20 @@ class Piece(NamedTuple):
     left: int
     top: int
     pixels: Pixels
-    run: int = 0  # pieces that share this number continue one another without a seam
+    run: int = 0  # the row since which this camera's picture has run on without a seam
 
     @property
     def box(self) -> Box:
         rows, columns = self.pixels.shape[:2]
         return self.left, self.top, self.left + columns, self.top + rows
+
+
+class Place(NamedTuple):
+    """Where a kept piece lies."""
+
+    box: Box
+    run: int
+    path: Path | None  # None while it is held in memory
 
 
 def shared(one: Box, other: Box) -> Box | None:
@@ -77,44 +88,51 @@ class Cloth:
             self._held_bytes -= self._held.popleft().pixels.nbytes
 
     def path_of(self, strip: Piece) -> Path:
-        name = "{1}_{3}_{0}_{2}.jpg".format(*strip.box)  # in the order of the roll
+        name = "{1}_{3}_{0}_{2}_{4}.jpg".format(*strip.box, strip.run)  # in the roll's order
         return self._folder / str(strip.top // FOLDER_ROWS) / name
 
-    def pieces_in(self, box: Box) -> Iterator[Piece]:
-        """What is kept of a box. Each piece is better than those before it, where they overlap."""
-        held = [piece for piece in self.held if shared(piece.box, box)]
-        for path, place in self.strips_in(box):
-            wanted = shared(place, box)
-            assert wanted is not None
-            parts = (shared(piece.box, wanted) for piece in held if piece.left == place[0])
-            if sum(part[3] - part[1] for part in parts if part) < wanted[3] - wanted[1]:
-                with suppress(images.UnreadableImage):  # deleted just now, or lost in a power cut
-                    yield Piece(place[0], place[1], images.decode(images.read_file(path)))
-        yield from held
+    def places_in(self, box: Box) -> list[Place]:
+        """All that is kept of a box. The disk is searched only for what memory doesn't reach."""
+        pieces = self.held
+        held = [Place(own.box, own.run, None) for own in pieces if shared(own.box, box)]
+        starts = {own.left: own.top for own in reversed(pieces)}  # by each camera's first column
+        if starts and max(starts.values()) <= max(box[1], 0):
+            return held
+        strips = self._strips_in(box)
+        return [own for own in strips if own.box[1] < starts.get(own.box[0], math.inf)] + held
 
-    def strips_in(self, box: Box) -> Iterator[tuple[Path, Box]]:
-        """The files that show any of a box, in order, and where each lies."""
+    def _strips_in(self, box: Box) -> Iterator[Place]:
         first, last = max(box[1] - STRIP_ROWS, 0) // FOLDER_ROWS, box[3] // FOLDER_ROWS
         for folder in (self._folder / str(number) for number in range(first, last + 1)):
-            found = []
             with suppress(FileNotFoundError), os.scandir(folder) as entries:
-                for name in (entry.name for entry in entries if entry.name[0].isdigit()):
-                    with suppress(ValueError):  # someone's copy of a strip
-                        top, bottom, left, right = map(int, name.removesuffix(".jpg").split("_"))
-                        found.append((top, name, (left, top, right, bottom)))
-            yield from ((folder / n, place) for _, n, place in sorted(found) if shared(place, box))
+                for name in filter(None, (STRIP_NAME.fullmatch(own.name) for own in entries)):
+                    top, bottom, left, right, run = map(int, name.groups())
+                    if shared(place := (left, top, right, bottom), box):
+                        yield Place(place, run, folder / name[0])
 
-    def cut(self, box: Box, longest: int | None = None) -> Pixels | None:
-        """A picture of the box, shrunk to at most `longest` a side. None if none of it is kept."""
+    def cut(self, box: Box, longest: int | None = None, lane: int | None = None) -> Pixels | None:
+        """A picture of the box, shrunk to at most `longest` a side. None if none of it is kept.
+
+        With `lane`, it shows only the camera whose view begins at that column.
+        """
         size = np.subtract(box[2:], box[:2])
         zoom = min(longest / size.max(), 1) if longest else 1
         picture = None
-        for piece in self.pieces_in(box):
+        for piece in self._pieces_in(box, lane):
             if picture is None:
                 width, height = np.maximum(np.rint(size * zoom), 1).astype(int)
                 picture = np.full((height, width, piece.pixels.shape[2]), NOT_KEPT, np.uint8)
             paste(piece, picture, box)
         return picture
+
+    def _pieces_in(self, box: Box, lane: int | None) -> Iterator[Piece]:
+        """Those in memory come last, as they are better than the disk's."""
+        held = self.held
+        for (left, top, *_), _, path in self.places_in(box):
+            if path and lane in (None, left):
+                with suppress(images.UnreadableImage):  # deleted just now, or lost in a power cut
+                    yield Piece(left, top, images.decode(images.read_file(path)))
+        yield from (own for own in held if lane in (None, own.left) and shared(own.box, box))
 
 
 def paste(piece: Piece, picture: Pixels, box: Box) -> None:

@@ -29,23 +29,38 @@ class Shot(NamedTuple):
     box: Box  # the defect's, in those pixels
 
 
-def surroundings(cloth: Cloth, defect: Area, limits: Box) -> Box | None:
-    """What a defect's picture shows. It stops at a seam, which would be taught as good cloth."""
-    left, top, right, bottom = box = cloth.box_of(defect)
-    wanted = left - MARGIN, top - MARGIN, right + MARGIN, min(bottom, top + LONGEST) + MARGIN
+class Framing(NamedTuple):
+    """What a defect's picture shows."""
+
+    box: Box
+    lane: int | None  # the one camera that it is taken from, if one saw all of the defect
+
+
+def pictured_part(cloth: Cloth, defect: Area) -> Box:
+    left, top, right, bottom = cloth.box_of(defect)
+    return left, top, right, min(bottom, top + LONGEST)
+
+
+def frame(cloth: Cloth, defect: Area) -> Framing | None:
+    """Frame a defect, if it is kept. The picture stops at a seam, which is no good cloth."""
+    left, top, right, bottom = box = pictured_part(cloth, defect)
+    wanted = left - MARGIN, top - MARGIN, right + MARGIN, bottom + MARGIN
     runs = defaultdict(list)
-    for piece in cloth.held:
-        runs[piece.run].append(piece.box)
-    around = [own for own in map(hull, runs.values()) if shared(own, box) == box]
-    if around:  # of two cameras that both saw it, the one that has it further from its edge
-        limits = max(around, key=lambda own: min(left - own[0], own[2] - right))
-    return shared(wanted, limits)
+    for place in cloth.places_in(wanted):
+        runs[place.box[0], place.run].append(place.box)
+    touched = [own for own in map(hull, runs.values()) if shared(own, box)]
+    if not touched:
+        return None
+    if whole := [own for own in touched if shared(own, box) == box]:
+        # Of two cameras that both saw it, take the one that has it further from its edge.
+        touched = [max(whole, key=lambda own: min(left - own[0], own[2] - right))]
+    shown = shared(wanted, hull(touched))
+    return shown and Framing(shown, touched[0][0] if whole else None)
 
 
-def shoot(cloth: Cloth, number: int, defect: Area, box: Box) -> Shot | None:
-    """Cut a box from the cloth, unless the defect itself is no longer kept."""
-    own = cloth.box_of(defect)
-    if (pixels := cloth.cut(box)) is None or not (inside := shared(own, box)):
+def shoot(cloth: Cloth, number: int, defect: Area, framing: Framing) -> Shot | None:
+    box, inside = framing.box, shared(cloth.box_of(defect), framing.box)
+    if inside is None or (pixels := cloth.cut(box, lane=framing.lane)) is None:
         return None
     left, top, right, bottom = np.subtract(inside, box[:2] * 2).tolist()
     return Shot(number, cloth.area_of(box), pixels, (left, top, right, bottom))

@@ -104,7 +104,7 @@ class Learning:
     def _learn(self, folder: Path) -> str:
         """Run the command, keep the images for the next run, and tell the operator the result."""
         models = self._models
-        command = [sys.executable, "-m", "weftscan", "learn", str(folder), "--json"]
+        command = [sys.executable, "-P", "-m", "weftscan", "learn", str(folder), "--json"]
         command += [f"--style={self.style}", f"--model={models.reference}"]
         command += [f"--workspace={models.workspace.root}", *["--replace"] * self._replace]
         if nice := shutil.which("nice"):  # inspection comes first

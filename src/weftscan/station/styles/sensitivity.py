@@ -55,8 +55,7 @@ class Sensitivity:
             if roll.has_cloth:
                 left, _, right, end = self._archive.limits(roll)
                 box = left, max(end - PREVIEW_PIXELS // (right - left), 0), right, end
-                cloth = self._archive.cloth(roll)
-                if cloth.held or any(cloth.strips_in(box)):
+                if self._archive.cloth(roll).places_in(box):
                     return roll, box
         return None
 
@@ -101,14 +100,14 @@ class Sensitivity:
 
 def _in_order(cloth: Cloth, box: Box) -> list[Piece]:
     """The last unbroken stretch that one camera saw of a box, cut where its frames had seams."""
-    places = [place for _, place in cloth.strips_in(box)] + [piece.box for piece in cloth.held]
+    places = [place.box for place in cloth.places_in(box)]
     left, top, right, bottom = max(places, key=lambda place: place[3], default=box)
     starts: set[int] = set()
     for place in sorted(places, key=lambda place: -place[3]):
         if place[0] == left and place[3] >= top and (place[1] >= box[1] or not starts):
             top = min(top, place[1])
             starts.add(place[1])
-    if (pixels := cloth.cut((left, top, right, bottom))) is None:
+    if (pixels := cloth.cut((left, top, right, bottom), lane=left)) is None:
         raise NotFound("That cloth has just been deleted to make room.")
     cuts = pairwise(sorted({*starts, bottom}))
     return [Piece(left, start, pixels[start - top : stop - top]) for start, stop in cuts]

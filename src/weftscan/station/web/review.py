@@ -16,7 +16,7 @@ from weftscan.station.names import Name
 from weftscan.station.review.reviewer import Reviewer
 from weftscan.station.store.archive import Archive
 from weftscan.station.store.defects import Defect
-from weftscan.station.store.pictures import surroundings
+from weftscan.station.store.pictures import frame
 from weftscan.station.store.rolls import Roll
 from weftscan.station.web.common import (
     Act,
@@ -156,9 +156,8 @@ def _best_picture(archive: Archive, roll: Roll, defect: Defect) -> dict[str, Any
     own = f"/api/rolls/{roll.id}/defects/{defect.id}"
     if (stored := pictures.of(defect.id)) and stored[0].exists():
         return {"url": f"{own}/picture.jpg?{stored[0].stem}", "rect": stored[1]._asdict()}
-    box = surroundings(kept, defect.area, archive.limits(roll))
-    if box and any(kept.strips_in(box)):
-        area = kept.area_of(box)
+    if framing := frame(kept, defect.area):
+        area = kept.area_of(framing.box)
         return {"url": cloth_url(roll.id, area, 4096), "rect": area._asdict()}
     if pictures.thumbnail_of(defect.id):
         return {"url": f"{own}/thumbnail.jpg", "rect": None}

@@ -75,7 +75,7 @@ def given_password(file: Path | None) -> str | None:
 def serve(setup: Setup, door: Door) -> None:
     """Run a station until Ctrl-C or SIGTERM. The running roll goes on at the next start."""
     with door.open() as listening, Station(setup) as station:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: station.is_over.set())
         gc.freeze()  # or each long list of defects would have all the libraries' objects searched
         note(f"The station is at {door.url(listening.getsockname()[1])}")
@@ -108,8 +108,9 @@ def serve_until_over(station: Station, door: Door, listening: socket.socket) -> 
     thread = threading.Thread(target=server.run, args=([listening],), name="web")
     thread.start()  # off the main thread, uvicorn leaves the signals to us
     try:
-        while thread.is_alive() and not station.is_over.wait(1):
-            pass
+        # Waiting on the event would hold its lock, which the signals' handler needs.
+        while thread.is_alive() and not station.is_over.is_set():
+            thread.join(0.1)
     finally:
         server.should_exit = True
         thread.join()
