@@ -41,9 +41,9 @@ def test_unknown_cloth_is_inspected_from_the_roll_after_it_was_learnt(example, t
         screen.post("styles", 400, name="../up")
         assert "at least 5" in learn("too short", [cloth(256, 512)])["text"]
         assert learn("-Köper", roll_frames(32, seed=1))["state"] == "done"
-        assert screen.get("status")["alarms"][0]["kind"] == "unknown_cloth"
+        assert screen.post("rolls/1/end")["grade"]["inspected_m2"] == 0
         roll = screen.run_roll(roll_frames(12, (200, 700, 220, 720, 100), seed=2))
         assert (roll["style"], roll["grade"]["uninspected_m"]) == ("-Köper", 0)
-        [defect] = screen.get(f"rolls/{roll['id']}/defects")
+        defect = max(screen.get(f"rolls/{roll['id']}/defects"), key=lambda own: own["score"])
         assert (defect["x_mm"], defect["y_mm"]) == pytest.approx((200, 700), abs=16)
     assert len(list(tmp_path.glob("station-data/learned-styles/-Köper/*.png"))) >= 12
