@@ -12,12 +12,13 @@ export function openDialog(title, ...content) {
   );
   const dialog = h(
     "dialog",
-    { "aria-label": title, onclose: () => dialog.remove() },
+    { "aria-label": title, tabindex: -1, onclose: () => dialog.remove() },
     h("header.row", h("h1.grow", title), close),
     content,
   );
   document.body.append(dialog);
   dialog.showModal();
+  (dialog.querySelector("[autofocus]") ?? dialog).focus();
   return dialog;
 }
 

@@ -19,7 +19,8 @@ export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const place = (mm) => `${number(mm / 1000, 2)} m`;
 
 /** A length of cloth. One of less than a metre keeps its centimetres, and is never shown as 0. */
-export const metres = (m) => (m > 0 && m < 0.01 ? "under 0.01 m" : `${number(m, m < 1 ? 2 : 1)} m`);
+export const metres = (m) =>
+  m > 0 && m < 0.01 ? "under 0.01 m" : `${number(m, m > 0 && m < 1 ? 2 : 1)} m`;
 
 /** A box's width and length. */
 export function size({ width_mm, length_mm }) {

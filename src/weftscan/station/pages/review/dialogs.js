@@ -38,6 +38,7 @@ export function askClass() {
     ({ label }) => choose(label),
   );
   const dialog = openDialog("What is it?", body);
+  dialog.classList.add("beside");
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(chosen)));
 }
 

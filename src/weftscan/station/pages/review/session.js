@@ -59,6 +59,7 @@ export class Session {
   }
 
   use(tool) {
+    if (this.tool?.picked) this.viewer.aim(this.queue.current); // joining had moved the view
     this.tool = tool;
     this.onchange();
   }

@@ -77,9 +77,15 @@ export class Viewer {
     if (!target || !width) return;
     const across = (0.85 * width) / target.width_mm;
     const along = Math.max((0.75 * height) / target.length_mm, this.#native / 2);
-    const own = this.#own?.rect;
-    const filling = own ? Math.max(width / own.width_mm, this.#native) : this.#native;
-    const scale = this.#allowed(Math.min(across, along, filling, 4 * this.#native));
+    // Its own picture should fill the view, and a speck should be large enough to judge.
+    const filling = width / (this.#own?.rect?.width_mm ?? Infinity);
+    const longest = Math.max(target.width_mm, target.length_mm) || Infinity;
+    const wanted = clamp(
+      Math.max(filling, (0.1 * height) / longest),
+      this.#native,
+      4 * this.#native,
+    );
+    const scale = this.#allowed(Math.min(across, along, wanted));
     const y = target.y_mm + Math.min(target.length_mm, (0.75 * height) / scale) / 2;
     this.#view = { x: target.x_mm + target.width_mm / 2, y, scale };
     this.#place();

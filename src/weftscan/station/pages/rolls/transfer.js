@@ -1,10 +1,10 @@
 // Files that come in and go out: the results of `weftscan roll`, and the corrections.
 
 import { get, send, url } from "../common/api.js";
-import { ask, openDialog, toast } from "../common/dialog.js";
+import { form, openDialog, toast } from "../common/dialog.js";
 import { h } from "../common/dom.js";
 import { number } from "../common/format.js";
-import { facts, field, link } from "../common/parts.js";
+import { facts, link } from "../common/parts.js";
 
 const RESULT_FILES = {
   inspection: "inspection.json",
@@ -16,34 +16,39 @@ const NEEDED = ["inspection", "defects"];
 
 /** Takes a whole folder, so that a review or the buyer's rules can't be left behind unnoticed. */
 export function openResults() {
-  const picker = h("input", { type: "file", webkitdirectory: true, required: true });
-  const command = h("b", "weftscan roll");
-  return ask({
-    title: "Open results for review",
-    action: "Open",
-    content: [
-      h(
-        "p.faint",
-        "Choose a folder that ",
-        command,
-        " wrote. The station keeps a copy, and leaves your files as they are.",
-      ),
-      field("Folder", picker),
-    ],
-    async submit() {
-      const texts = {};
-      const files = new Map(
-        [...picker.files].map((file) => [file.webkitRelativePath.replace(/^[^/]*\//, ""), file]),
-      );
-      for (const [key, name] of Object.entries(RESULT_FILES)) {
-        if (files.has(name)) texts[key] = await files.get(name).text();
-        else if (NEEDED.includes(key))
-          throw new Error(`That folder has no ${name}. Choose the one that was given as --out.`);
-      }
-      const roll = await send("POST", "imports", texts);
-      location.assign(`#/roll/${roll.id}`);
-    },
-  });
+  function onchange() {
+    if (picker.files.length) body.requestSubmit();
+  }
+  async function submit() {
+    const files = [...picker.files];
+    picker.value = ""; // or choosing the same folder again would be no change
+    const roll = await send("POST", "imports", await textsOf(files));
+    location.assign(`#/roll/${roll.id}`);
+  }
+  const picker = h("input", { type: "file", webkitdirectory: true, hidden: true, onchange });
+  const text = [
+    "Choose a folder that ",
+    h("b", "weftscan roll"),
+    " wrote. The station keeps a copy, and leaves your files as they are.",
+  ];
+  const choose = h(
+    "button.primary",
+    { type: "button", onclick: () => picker.click() },
+    "Choose folder",
+  );
+  const body = form([h("p.faint", text), picker], choose, submit);
+  openDialog("Open results for review", body);
+}
+
+async function textsOf(files) {
+  const texts = {};
+  for (const [key, name] of Object.entries(RESULT_FILES)) {
+    const file = files.find((file) => file.webkitRelativePath.replace(/^[^/]*\//, "") === name);
+    if (file) texts[key] = await file.text();
+    else if (NEEDED.includes(key))
+      throw new Error(`That folder has no ${name}. Choose the one that was given as --out.`);
+  }
+  return texts;
 }
 
 export async function downloadCorrections() {

@@ -66,7 +66,12 @@ const entryOf = (style, isChosen, choose) =>
       h(
         "span.grow",
         h("span.cut", style.name),
-        h("span.small.faint.cut", `${count(style.rolls, "roll")} · ${metres(style.length_m)}`),
+        h(
+          "span.small.faint.cut",
+          style.rolls
+            ? `${count(style.rolls, "roll")} · ${metres(style.length_m)}`
+            : "No rolls yet",
+        ),
       ),
     ),
   );

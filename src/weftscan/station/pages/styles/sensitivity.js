@@ -14,7 +14,7 @@ import { card, pill } from "../common/parts.js";
 
 const STEPS = 10;
 const [LOWEST, HIGHEST] = [0.05, 0.99]; // thresholds that the station takes
-const MOST_SHOWN = 60;
+const MOST_SHOWN = 42;
 
 const logit = (score) => Math.log(score / (1 - Math.min(score, 1 - 1e-9)));
 
@@ -81,7 +81,7 @@ function controlsOf(style, preview) {
       change && pill("accent", change),
     );
     // Of many, those on either side of the threshold tell the most.
-    const first = clamp(flagged - MOST_SHOWN / 3, 0, Math.max(candidates.length - MOST_SHOWN, 0));
+    const first = clamp(flagged - MOST_SHOWN / 2, 0, Math.max(candidates.length - MOST_SHOWN, 0));
     const shown = candidates.slice(first, first + MOST_SHOWN);
     for (const candidate of shown) itemOf(candidate).mark(threshold, preview.listed);
     fill(
