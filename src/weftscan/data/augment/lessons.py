@@ -18,7 +18,7 @@ from weftscan.imaging.boxes import as_boxes, window
 
 GENERATED_SHARE = 0.4  # a network that has seen only the mill's few fabrics fails on a new one
 VERDICT_SHARE = 0.15  # of the mill's crops are aimed at the likely defect in an unboxed image
-IMAGES_OF_A_STYLE = 60
+IMAGES_OF_A_STYLE, FEW_IMAGES = 60, 3
 DEFECT_COUNT_ODDS = (0.2, 0.35, 0.3, 0.15)  # for none to three in a crop
 ZOOM, UNZOOMED_SHARE, TURNED_SHARE = 1.3, 0.5, 0.2
 LIGHT = 0.22  # brightness and contrast change by up to this share
@@ -72,12 +72,16 @@ class LessonCrops:
         return look(sample, View((x, y), self._side, zoom, *flips)), not is_verdict
 
     def _best_of(self, numbers: list[int]) -> list[int]:
-        """Good images first, and otherwise in the order of their hashes, which is random."""
+        """Good images first, and otherwise in the order of their hashes, which is random.
+
+        A station's pictures are a last resort: their boxes are loose, and their marks like defects.
+        """
+        others = [number for number in numbers if not self._records[number].roll]
 
         def rank(number: int) -> tuple[bool, str]:
             return not self._records[number].is_good, self._records[number].sha256
 
-        return sorted(numbers, key=rank)[:IMAGES_OF_A_STYLE]
+        return sorted(others if len(others) >= FEW_IMAGES else numbers, key=rank)[:IMAGES_OF_A_STYLE]
 
     def _load(self, number: int) -> Sample:
         record = self._records[number]
