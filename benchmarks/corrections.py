@@ -2,10 +2,10 @@
 
 python benchmarks/corrections.py DATA SCRATCH [--rolls 4] [--mark ring] [--set train.steps=300]
 
-DATA holds tilda/ and tilda-good/. A champion learns from good cloth alone, and inspects rolls that
-have real holes and oil spots, and a harmless mark that is painted on. A scripted operator rejects
-the marks, names the defects, and leaves all else unreviewed. Then `weftscan run` gets the station's
-folder, and both models inspect cloth that neither has seen.
+DATA holds tilda/ and tilda-good/. A champion learns from good cloth alone. A station then inspects
+rolls that have real holes and oil spots, and a harmless mark that is painted on. An operator's
+script rejects the marks, names the defects, and leaves all else unreviewed. `weftscan run` gets the
+running station's folder, and both models inspect cloth that neither has seen.
 """
 
 import argparse
@@ -22,15 +22,15 @@ import numpy as np
 from good_cloth import copy_images
 from good_cloth_sets import tilda
 from measuring import WEFTSCAN
+from station import Running, station
 
 import weftscan
+from weftscan.common.files import write_atomically
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Flags, Pixels
 from weftscan.imaging.boxes import window
 from weftscan.imaging.sources import read_source
 from weftscan.inference.detector import Detector
-from weftscan.rolls.camera import Camera
-from weftscan.rolls.corrections import Mark, Picture, save_reviews
 
 MARKS = ("ring", "cross", "letters", "chalk", "dot")
 NAMES = {"e1": "hole", "e2": "oil spot"}  # by the kind that TILDA's file names give
@@ -76,22 +76,23 @@ def defective(data: Path, splits: tuple[str, ...]) -> Iterator[Frame]:
         yield Frame(pixels, kind, one.near_defect(pixels.shape))
 
 
-def review(champion: Detector, frames: list[Frame], station: Path, key: str) -> None:
-    """Save a roll as the station does. A frame is the picture, and a pixel is a millimetre."""
-    marks, pictures, style = [], [], None
-    for number, frame in enumerate(frames):
-        result, (height, width) = champion.predict(frame.pixels), frame.place.shape
-        top, style = number * height, result.style or style
-        for box in result.detections.boxes:
-            kind = frame.kind if frame.place[window(box)].any() else "other"
-            verdict = {"mark": "rejected", "other": None}.get(kind, "confirmed")
-            on_roll = tuple((box + np.array([0, top, 0, top])).tolist())
-            marks.append(Mark(kind, on_roll, verdict))
-        path = station / "rolls" / key / f"{number}.png"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(images.encode(frame.pixels))
-        pictures.append(Picture(path, (0, top, width, top + height)))
-    save_reviews(station, key, style, marks, pictures, Camera(1))
+def review(screen: Running, source: Path, frames: list[Frame]) -> None:
+    """Run the frames through the station as a roll, and review it. A pixel is a millimetre."""
+    roll, done = screen.post("rolls", by="operator")["id"], len(list(source.glob("*.png")))
+    for number, frame in enumerate(frames, done):
+        write_atomically(source / f"{number:04d}.png", images.encode(frame.pixels))
+        screen.wait_for(number + 1)
+    screen.post(f"rolls/{roll}/end", by="operator")
+    length = len(frames[0].place)
+    for row in screen.get(f"rolls/{roll}/defects"):
+        number, y = divmod(row["y_mm"] + row["length_mm"] / 2, length)
+        frame, middle = frames[int(number)], np.array([row["x_mm"] + row["width_mm"] / 2, y])
+        half = np.array([row["width_mm"], row["length_mm"]]) / 2
+        is_on_it = frame.place[window(np.r_[middle - half, middle + half])].any()
+        if is_on_it and row["kind"] == "defect":
+            action = {"action": "relabel", "label": frame.kind}
+            action = {"action": "reject"} if frame.kind == "mark" else action
+            screen.post(f"rolls/{roll}/reviews", by="operator", defect=row["id"], **action)
 
 
 def score(detector: Detector, frames: list[Frame]) -> str:
@@ -122,14 +123,15 @@ def train(data: Path, workspace: Path, changes: list[str]) -> dict:
 
 def run(data: Path, scratch: Path, rolls: int, mark: str, changes: list[str]) -> None:
     rng, fabrics = np.random.default_rng(0), list(tilda(data))
-    workspace, station = scratch / "workspace", scratch / "station"
+    workspace, line = scratch / "workspace", scratch / "station"
     if not (scratch / "first").exists():  # it is kept, for trials of other marks
         good = copy_images([f for fabric in fabrics for f in fabric.learnt], scratch / "good")
         train(good, workspace, changes)
         shutil.copytree(workspace, scratch / "first", symlinks=True)
-    for folder in (workspace, station):
+    for folder in (workspace, line):
         shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(scratch / "first", workspace, symlinks=True)
+    line.mkdir()
     champion = weftscan.load("champion", workspace=workspace)
 
     spare = [image for fabric in fabrics for image in fabric.good]
@@ -137,14 +139,14 @@ def run(data: Path, scratch: Path, rolls: int, mark: str, changes: list[str]) ->
     faults = list(defective(data, ("train",)))
     shuffled = [faults[number] for number in rng.permutation(len(faults))]
     by_name = [[frame for frame in shuffled if frame.kind == name] for name in NAMES.values()]
-    for roll in range(rolls):
-        own = slice(roll * EACH, (roll + 1) * EACH)
-        frames = [painted(image, mark, rng) for image in on_rolls[own]]
-        review(
-            champion, frames + [f for named in by_name for f in named[own]], station, f"roll-{roll}"
-        )
-
-    registration = train(station, workspace, changes)
+    options = ("--mm-per-px=1", f"--workspace={workspace}")
+    with station("champion", line, line / "frames", *options) as screen:
+        for roll in range(rolls):
+            own = slice(roll * EACH, (roll + 1) * EACH)
+            frames = [painted(image, mark, rng) for image in on_rolls[own]]
+            review(screen, line / "frames", frames + [f for named in by_name for f in named[own]])
+        print("Reviewed:", screen.get("corrections"), flush=True)
+        registration = train(line / "data", workspace, changes)
     print(f"Version {registration['version']} {registration['decision']}.")
     print(*(f"  {reason}" for reason in registration["reasons"]), sep="\n")
     trial = [painted(image, mark, rng) for image in unseen for _ in range(2)]

@@ -72,7 +72,6 @@ def roll_page(
         bars=bars_of(rows, grade),
         review=_review(rows, record) if record else None,
         knows_holes=not record or any(is_hole(name, rules) for name in record.model.classes),
-        model_name=record.model.name if record else "",
         holes=[name for name in sorted(by_class) if is_hole(name, rules)],
     )
 
