@@ -12,6 +12,7 @@ from reviewing import review
 
 from weftscan import UserError
 from weftscan.data.dataset import Dataset
+from weftscan.data.synthetic.defects import FABRICS
 from weftscan.formats.corrections import ReviewedPicture, mark_station, teaching_files
 from weftscan.formats.labels import Size
 from weftscan.formats.station import reviewed_part
@@ -107,6 +108,20 @@ def test_a_roll_stays_in_one_split_and_the_first_corrections_are_trained_on(tmp_
     before, after = splits(8, 4), splits(8, 5)
     assert before == after
     assert set(map(tuple, after.values())) == {("train",), ("val",), ("test",)}
+
+
+def test_a_roll_of_cloth_that_is_in_the_data_moves_none_of_it(tmp_path, ingested):
+    frames = [FABRICS[0].weave(300, 300, number) for number in range(12)]
+    frames = [FABRICS[0].photograph(own, np.random.default_rng(0)) for own in frames]
+    for number, frame in enumerate(frames):
+        write_image(tmp_path / f"good/{number}.png", frame)
+    before = {record.name: record.split for record in ingested(tmp_path / "good")[1]}
+    marks = [("x", (140, 300 * n + 140, 160, 300 * n + 160), "rejected") for n in range(12)]
+    station = review(tmp_path / "station", "r1", np.vstack(frames), marks)
+    _, records, summary = ingested(tmp_path / "good", station)
+    assert {record.name: record.split for record in records if not record.roll} == before
+    assert [record.split for record in records if record.roll] == ["train"] * 8
+    assert len(summary["problems"]) == 4  # the twins of the held-out images
 
 
 def test_the_styles_that_a_station_learned_come_through(tmp_path, ingested):

@@ -15,6 +15,7 @@ from weftscan.jobs.roll import inspect_roll
 from weftscan.loading.references import OpenModel
 from weftscan.params import load_params
 from weftscan.rolls.camera import Camera, side_by_side
+from weftscan.rolls.order import Order
 
 RULES = load_params().grade
 NAME = "<i>污渍</i>"
@@ -198,6 +199,18 @@ def test_the_report_says_when_a_list_has_no_inspection_beside_it(rows, run, tmp_
     (tmp_path / "out/inspection.json").unlink()
     regrade(tmp_path, out=tmp_path / "alone")
     assert "no inspection beside it" in report(tmp_path / "alone")
+
+
+def test_the_report_has_the_buyers_details_and_none_of_ours(rows, run, tmp_path):
+    order = Order(roll="R-17", customer="<b>Müller</b>", lot=" 7\u00a0A ")
+    _, record = run(cut(rows, tmp_path / "in"), order=order)
+    for ours in (record.model.bundle_id[:12], "m/min", "pinhole", "破洞", "<b>Müller"):
+        assert ours not in report(tmp_path / "out")
+    rules = RULES.model_copy(update={"smallest_mm": 101})
+    grade_file(tmp_path / "out/defects.csv", 6000, 1000, rules, tmp_path / "b", Order(order="4711"))
+    for words in ("R-17", "Müller", "<dd>7 A<", "4711", "under 101 mm", "This roll has 1."):
+        assert words in report(tmp_path / "b")
+    assert "污渍" not in report(tmp_path / "b")
 
 
 def test_doubtful_defects_are_shown_and_hold_the_verdict_until_reviewed(rows, run, tmp_path):

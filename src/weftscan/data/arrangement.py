@@ -11,6 +11,7 @@ from weftscan.data.copies.chains import in_chains, join_into_runs
 from weftscan.data.copies.content import Suggestions
 from weftscan.data.copies.pairs import Pairs, connect, equal_pairs
 from weftscan.data.copies.traces import Traces
+from weftscan.data.corrections import leave_a_roll, pictures_that_leak
 from weftscan.data.departed import add_departed, heirs, look_alikes
 from weftscan.data.findings import Findings
 from weftscan.data.groups import Ties, find_ties, group_names
@@ -99,6 +100,13 @@ def _place(
 ) -> tuple[list[Record], dict[int, int]]:
     """The records with groups and splits; and the index of each that leaks, with its twin's."""
     fixed = [_most_held_out(own.get(r.name), before.get(r.sha256)) for r in records]
+    is_copy_apart, is_retake_apart = (
+        leave_a_roll(records, t) for t in (ties.overlapping, ties.retakes)
+    )
+    apart = np.concatenate([ties.overlapping[is_copy_apart], ties.retakes[is_retake_apart]])
+    ties = ties._replace(
+        overlapping=ties.overlapping[~is_copy_apart], retakes=ties.retakes[~is_retake_apart]
+    )
     is_chained = in_chains(len(records), ties.overlapping)
     identical = equal_pairs(record.sha256 for record in records)
     firm = connect(len(records), identical, ties.named, ties.ordered, ties.overlapping[~is_chained])
@@ -109,6 +117,7 @@ def _place(
     placed = _grouped(assigned, groups)
     index = {record.name: at for at, record in enumerate(records)}
     leaks = {index[name]: index[twin] for name, twin in leaking_twins(placed, own).items()}
+    leaks |= pictures_that_leak(placed, apart)
     return placed, _at_the_cuts(placed, ties.overlapping[is_chained]) | leaks
 
 

@@ -1,9 +1,13 @@
-"""Choosing the station's rolls that must be trained on, whatever the splits' shares."""
+"""How a station's rolls are split, so that their corrections teach and nothing leaks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from weftscan.data.records import Record, Split
+import numpy as np
+
+from weftscan.data.copies.pairs import Pairs
+from weftscan.data.records import SPLITS, Record, Split
+from weftscan.imaging.arrays import Flags
 
 ENOUGH = 10  # corrections of one kind
 
@@ -31,3 +35,25 @@ def rolls_to_train(records: list[Record], earlier: Mapping[str, Split]) -> dict[
             chosen[group] = "train"
             trained += kinds[group]
     return chosen
+
+
+def leave_a_roll(records: list[Record], twins: Pairs) -> Flags:
+    """Which pairs of twins tie a station's picture to an image that is not of its roll.
+
+    They join no groups. One would move a whole roll, and every image that it shows, into test.
+    """
+    rolls = np.unique([record.roll for record in records], return_inverse=True)[1]
+    return np.asarray(rolls[twins[:, 0]] != rolls[twins[:, 1]])
+
+
+def pictures_that_leak(records: list[Record], twins: Pairs) -> dict[int, int]:
+    """The station's pictures whose twin lies in another split, each with that twin.
+
+    Of two such pictures the more held-out one goes, so that the correction is still learnt.
+    """
+
+    def goes_first(index: int) -> tuple[bool, int]:
+        return bool(records[index].roll), SPLITS.index(records[index].split)
+
+    apart = (pair for pair in twins.tolist() if records[pair[0]].split != records[pair[1]].split)
+    return {max(pair, key=goes_first): min(pair, key=goes_first) for pair in apart}

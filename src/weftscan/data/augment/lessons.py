@@ -81,7 +81,9 @@ class LessonCrops:
         def rank(number: int) -> tuple[bool, str]:
             return not self._records[number].is_good, self._records[number].sha256
 
-        return sorted(others if len(others) >= FEW_IMAGES else numbers, key=rank)[:IMAGES_OF_A_STYLE]
+        return sorted(others if len(others) >= FEW_IMAGES else numbers, key=rank)[
+            :IMAGES_OF_A_STYLE
+        ]
 
     def _load(self, number: int) -> Sample:
         record = self._records[number]
