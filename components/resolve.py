@@ -7,6 +7,7 @@ def resolve(
     "Resolved",
     data=str,
     splits=str,
+    champion=str,
     ingest=str,
     augment=str,
     cluster=str,
@@ -21,6 +22,7 @@ def resolve(
     import json
 
     from weftscan import UserError, __version__
+    from weftscan.kubeflow.champion import shelve_champion
     from weftscan.kubeflow.earlier_splits import pin_splits
     from weftscan.kubeflow.revision import read_revision, stage_settings
 
@@ -34,6 +36,7 @@ def resolve(
     return (
         revision.data.model_dump_json(),
         pin_splits(revision, storage, image),
+        shelve_champion(params.registration.name, storage),
         stage_settings(params, "ingest"),
         stage_settings(params, "augment"),
         stage_settings(params, "cluster"),

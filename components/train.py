@@ -9,6 +9,7 @@ def train(
     settings: str,
     gpus: int,
     storage: str,
+    champion: str,
     trained: Output[Model],
 ) -> None:
     """Train one method. With several GPUs, the command restarts itself under torchrun."""
@@ -23,7 +24,7 @@ def train(
         [
             *(sys.executable, "-m", "weftscan", "train", dataset.path, f"--method={method}"),
             *(f"--augmented={augmented.path}", f"--priors={priors.path}", f"--out={trained.path}"),
-            f"--checkpoints={storage}/checkpoints",
+            *(f"--checkpoints={storage}/checkpoints", f"--champion={storage}/{champion}"),
             *(f"--set={key}={json.dumps(value)}" for key, value in changes.items()),
         ],
         check=True,

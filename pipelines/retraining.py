@@ -75,6 +75,7 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
                 settings=own.output,
                 gpus=pod.gpus,
                 storage=kubeflow.storage,
+                champion=given["champion"],
             )
             pods.give_access(pods.as_training(trained, pod), pods.S3)
             evaluated = step(

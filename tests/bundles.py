@@ -36,5 +36,5 @@ def write_untrained_bundle(folder):
     bundle.task, bundle.preprocessing = task, spec
     bundle.save(folder)
     save_file(weights_of(network), folder / WEIGHTS)
-    export_onnx(network, probe_tiles(spec, task.channels)[0], spec, folder / GRAPH)
+    export_onnx(network, probe_tiles(spec, task.channels)[0], spec, folder)
     return folder

@@ -155,9 +155,19 @@ def test_the_int8_graph_agrees_with_the_float_one_at_every_size(run):
     floating, int8 = (OpenVinoRuntime(trained / name, True) for name in (GRAPH, INT8_GRAPH))
     for height, width in ((256, 320), (96, 1024), (256, 320)):
         tile = photograph(height, width, [0, 3], np.random.default_rng(0)).pixels
-        expected, actual = floating.run(tile), int8.run(tile)
+        expected, actual = floating.look(tile), int8.look(tile)
         assert actual.candidates.top_score == pytest.approx(expected.candidates.top_score, abs=0.05)
         assert dice(actual.mask > 0.5, expected.mask > 0.5) > 0.9
+        assert dice(int8.run(tile).mask > 0.5, floating.run(tile).mask > 0.5) > 0.8
+
+
+def test_a_size_of_tile_gets_the_same_numbers_from_its_own_graph_as_from_the_shared_one(run):
+    graph = run.root / "outputs/trained/weftnet" / INT8_GRAPH
+    own, shared = OpenVinoRuntime(graph, True), OpenVinoRuntime(graph, True)
+    first, tile = (photograph(h, 640, [0], np.random.default_rng(0)).pixels for h in (64, 448))
+    shared.run(first), shared.look(first)
+    assert np.array_equal(own.run(tile).features, shared.run(tile).features)
+    assert np.array_equal(own.look(tile).mask, shared.look(tile).mask)
 
 
 def test_a_cpu_without_bf16_or_vnni_gives_the_same_verdicts(run):

@@ -35,23 +35,28 @@ def test_a_network_that_computes_what_the_graph_does_is_used(runtime_of, folder)
 
 
 @pytest.mark.parametrize(
-    ("index", "change", "output"),
+    ("graph", "index", "change", "output"),
     [
-        (0, lambda boxes: boxes + 1, "candidates"),
-        (1, lambda scores: scores * 1.02, "candidates"),  # by far less than 0.002, on quiet cloth
-        (2, lambda labels: labels + 1, "candidates"),
-        (3, lambda mask: mask * 1.02, "mask"),
-        (4, lambda features: features * 1.02, "features"),
+        ("look", 0, lambda boxes: boxes + 1, "candidates"),
+        ("look", 1, lambda scores: scores * 1.02, "candidates"),  # by far less than 0.002
+        ("look", 2, lambda labels: labels + 1, "candidates"),
+        ("look", 3, lambda mask: mask * 1.02, "mask"),
+        ("forward", 3, lambda doubts: doubts * 1.02, "mask"),
+        ("forward", 4, lambda features: features * 1.02, "features"),
     ],
-    ids=["boxes", "scores", "labels", "mask", "features"],
+    ids=["boxes", "scores", "labels", "mask", "doubts", "features"],
 )
 def test_source_that_has_changed_any_output_is_not(
-    runtime_of, folder, monkeypatch, capsys, index, change, output
+    runtime_of, folder, monkeypatch, capsys, graph, index, change, output
 ):
     network = torch_runtime.load_network(folder)
-    network.register_forward_hook(
-        lambda _, tiles, outputs: (*outputs[:index], change(outputs[index]), *outputs[index + 1 :])
-    )
+    unchanged = getattr(network, graph)
+
+    def changed(tiles):
+        outputs = unchanged(tiles)
+        return *outputs[:index], change(outputs[index]), *outputs[index + 1 :]
+
+    setattr(network, graph, changed)
     monkeypatch.setattr(torch_runtime, "load_network", lambda folder: network)
     assert runtime_of(folder) == "OpenVINO"
     assert f"in its {output}" in capsys.readouterr().err

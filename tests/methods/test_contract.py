@@ -14,6 +14,7 @@ from weftscan.imaging.images import with_channels
 from weftscan.inference.bundle import Task
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import METHODS, recipe_for
+from weftscan.methods.common.agreement import difference
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.methods.common.torch_runtime import TorchRuntime
 from weftscan.priors.priors import Priors
@@ -36,6 +37,9 @@ class Subject:
         sample = photograph(height, width, labels, np.random.default_rng([height, *labels]))
         pixels = with_channels(sample.pixels, self.task.channels)
         return replace(sample, pixels=pixels, mask=sample.mask if self.task.has_masks else None)
+
+    def detect(self, runtime):
+        return runtime.look if self.recipe.preprocessing.views else runtime.run
 
     def tile(self, height, width):
         spec = self.recipe.preprocessing
@@ -74,7 +78,7 @@ def test_saved_weights_give_the_same_results(subject):
     copy = subject.recipe.build({})
     copy.load_state_dict(load(save(weights_of(subject.network))))
     tile = subject.tile(97, 131)
-    first, second = (TorchRuntime(network, "cpu").run(tile) for network in (subject.network, copy))
+    first, second = (subject.detect(TorchRuntime(n, "cpu"))(tile) for n in (subject.network, copy))
     assert np.array_equal(first.candidates.scores, second.candidates.scores)
     assert (first.mask is not None) == subject.recipe.preprocessing.gives_mask
 
@@ -97,13 +101,14 @@ def test_tiles_that_wait_together_are_batched_and_get_their_own_results(subject)
             while len(runtime._waiting) < len(tiles):
                 time.sleep(0.01)
         for actual, expected in zip(together, alone, strict=True):
-            assert actual.candidates.scores == pytest.approx(expected.candidates.scores, rel=1e-3)
+            assert difference(expected, actual) is None
     assert sorted(sizes) == [1, 2, 4]
 
 
 def test_the_export_agrees_at_odd_sizes_and_a_wrong_one_is_caught(subject, tmp_path):
     tiles = [subject.tile(97, 131), subject.tile(33, 301)]
-    export_onnx(subject.network, tiles[0], subject.recipe.preprocessing, tmp_path / "model.onnx")
-    check_export(subject.network, tmp_path / "model.onnx", tiles)
+    spec = subject.recipe.preprocessing
+    export_onnx(subject.network, tiles[0], spec, tmp_path)
+    check_export(subject.network, spec, tmp_path, tiles)
     with pytest.raises(ExportMismatch):
-        check_export(subject.recipe.build({}), tmp_path / "model.onnx", tiles)
+        check_export(subject.recipe.build({}), spec, tmp_path, tiles)

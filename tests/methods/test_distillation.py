@@ -69,13 +69,13 @@ def test_a_resumed_run_draws_the_lessons_of_an_unbroken_one(lessons):
 
 
 @pytest.mark.parametrize("has_boxes", [False, True])
-def test_lessons_teach_the_feature_head_and_labels_the_others(lessons, has_boxes):
+def test_lessons_teach_the_features_and_labels_the_others(lessons, has_boxes):
     _, network = untrained("weftnet")
     batch = collate([photograph(64, 64, [0], np.random.default_rng(0))]) if has_boxes else None
     terms = Distillation(network, lessons(), count=2, side=64)(batch, 0)
     sum(terms.values()).backward()
     assert all(term.isfinite() for term in terms.values())
-    assert network.feature_head.describe.weight.grad.any()
+    assert network.scan_head.describe.weight.grad.any()
     assert (network.head.weight.grad is not None) == has_boxes
 
 
@@ -86,5 +86,5 @@ def test_an_inspecting_teacher_puts_each_windows_features_in_its_place(tmp_path)
     with torch.no_grad():
         whole, part = (network.eval()(torch.tensor(one[None]))[-1][0] for one in (tile, corner))
     assert torch.allclose(whole[16:, 16:32], part, atol=1e-4)
-    export_onnx(network, corner, recipe.preprocessing, tmp_path / "model.onnx")
-    check_export(network, tmp_path / "model.onnx", [corner, tile])
+    export_onnx(network, corner, recipe.preprocessing, tmp_path)
+    check_export(network, recipe.preprocessing, tmp_path, [corner, tile])

@@ -91,6 +91,10 @@ def train(
     checkpoints: Annotated[
         str, Option(metavar="DIR|s3://…", help="Where a killed run is resumed from.")
     ] = str(WORKSPACE.local / "checkpoints"),
+    champion: Annotated[
+        str | None,
+        Option(metavar="DIR|s3://…", help="A bundle to go on from, in place of the registry's."),
+    ] = None,
     changes: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -101,6 +105,7 @@ def train(
     check_method_name(method)
     if params.train.gpus > 1 and "RANK" not in os.environ:
         _restart_under_torchrun(params.train)
+    from weftscan.loading.champion import find_champion
     from weftscan.steps.train import train
 
     record = train(
@@ -114,6 +119,7 @@ def train(
         settings=params.train,
         draw=params.augment.draw,
         seed=params.seed,
+        champion=find_champion(champion, WORKSPACE) if params.train.from_champion else None,
     )
     if os.environ.get("RANK", "0") == "0":
         result = record.model_dump(include={"steps", "skipped", "seconds", "hardware"})

@@ -49,6 +49,7 @@ cluster:
 train:
   minutes: null  # for each method; null lets the length follow from the data
   steps: null  # overrides minutes; a timed run prints the value that repeats it exactly
+  from_champion: true  # when the data has only grown, weftnet goes on from it in a third of the steps
   device: auto  # or cpu, cuda
   gpus: 1  # more train together under torchrun, each on batches of its own
   precision: auto  # mixed precision where the hardware gains from it; or fp32
@@ -58,11 +59,12 @@ weftnet:
   backbone: mobilenetv4_conv_small.e2400_r224_in1k  # a timm name
   teacher: vit_small_patch14_reg4_dinov2.lvd142m  # a timm DINOv2; with null, no unknown defects are found
   teacher_inspects: false  # true runs the teacher itself on all cloth, which takes a GPU to keep up
+  views: 8  # flips and turns of each place that the scan doubts; 0 runs the whole network on all cloth
   width: 64  # channels after the backbone
   learning_rate: 0.003
   backbone_learning_rate: 0.0003  # higher rates wipe out what pretraining taught
   weight_decay: 0.05
-  int8: true  # CPUs run it in 8 bits if validation shows no loss
+  int8: true  # CPUs run it in 8 bits, unless validation shows that this breaks it
 
 # The published methods, sized for two CPU cores; `--preset paper` gives the papers' settings.
 # In each: `crop` is the training crops' side (auto follows the defects' sizes); `epochs: null`

@@ -21,9 +21,10 @@ from weftscan.inference.anomaly.naming import Examples
 from weftscan.inference.bundle import Thresholds
 from weftscan.inference.detector import Detector
 
-# Any rounding moves a few boxes across an IoU limit, either way. A drop within this is no loss.
-NOISE = {"found_ap": 0.01, "image_auroc": 0.002}
-NOISE_OF_FIT = {"tianchi": 0.01, "map50_95": 0.02, "mean_dice": 0.01}
+# Any rounding moves a defect or two across a limit, either way. If such noise could decide, like
+# runs would ship in different precisions. So only a drop beyond both of these is a loss.
+NOISE, NOISY_IMAGES = 0.05, 1.5
+MEASURES_OF_FIT = ("tianchi", "mean_dice")
 
 
 class CalibratedModel:
@@ -71,12 +72,14 @@ class CalibratedModel:
         self.thresholds.references = references
 
     def loses_to(self, other: "CalibratedModel") -> str:
-        """The measures that are lower than the other's on validation, in words; or nothing."""
-        noise = NOISE | NOISE_OF_FIT if has_enough_boxes(self._dataset) else NOISE
+        """The measures that are plainly lower than the other's on validation, in words."""
+        names = ["found_ap", *(MEASURES_OF_FIT if has_enough_boxes(self._dataset) else ())]
+        defective = sum(not result.record.is_good for result in real_or_drawn(self._validation))
+        noise = max(NOISE, NOISY_IMAGES / max(defective, 1))
         # At one threshold, since a single false alarm can move each model's own a long way.
         ours, theirs = (model._measures_at(other.thresholds.score) for model in (self, other))
-        drops = {name: (theirs.get(name) or 0) - (ours.get(name) or 0) for name in noise}
-        return ", ".join(f"{drop:.3f} of {n}" for n, drop in drops.items() if drop > noise[n])
+        drops = {name: (theirs.get(name) or 0) - (ours.get(name) or 0) for name in names}
+        return ", ".join(f"{drop:.3f} of {n}" for n, drop in drops.items() if drop > noise)
 
     def score(self, seed: int) -> tuple[dict[str, SplitScores], list[ImageResult]]:
         """The scores of validation and test, and the results that they come from."""

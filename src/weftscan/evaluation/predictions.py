@@ -100,8 +100,8 @@ class SplitPredictions:
     def _scan(self, pixels: Pixels) -> RawPrediction:
         thresholds = self._detector.bundle.thresholds
         raw = self._detector.inspect(pixels, thresholds.score if thresholds else None)
-        named = replace(raw.candidates, labels=self._relabel[raw.candidates.labels])
-        return replace(raw, candidates=named)
+        found = raw.listed(thresholds.score) if thresholds else raw.candidates
+        return replace(raw, candidates=replace(found, labels=self._relabel[found.labels]))
 
 
 def save_results(results: list[ImageResult], folder: Path) -> None:

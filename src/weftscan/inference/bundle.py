@@ -7,14 +7,15 @@ from pydantic import BaseModel, Field
 from weftscan.common.errors import UserError
 from weftscan.common.stored import Stored
 from weftscan.imaging.depth import FULL_RANGE, Levels
+from weftscan.imaging.orientation import Orientation
 from weftscan.inference.anomaly.naming import Examples
 from weftscan.inference.anomaly.reference import Reference
 from weftscan.inference.styles import Style
 from weftscan.priors.priors import Priors
 
 WEIGHTS = "weights.safetensors"
-GRAPH = "model.onnx"
-INT8_GRAPH = "model.int8.onnx"
+GRAPH, INT8_GRAPH = "model.onnx", "model.int8.onnx"  # these run on all cloth
+LOOK_GRAPHS = {GRAPH: "look.onnx", INT8_GRAPH: "look.int8.onnx"}  # for the places that they doubt
 
 UNKNOWN = "unknown"  # the label of a defect that is of no class that was taught
 
@@ -39,6 +40,8 @@ class Preprocessing(BaseModel):
     reach: int  # the longest defect that training showed whole; longer ones come in pieces
     gives_mask: bool
     gives_features: bool = False
+    # Those of the second look. With none, the graph that runs on all cloth gives the detections.
+    views: list[Orientation] = []
 
 
 class FalseAlarm(NamedTuple):
@@ -80,6 +83,8 @@ class DataSeen(BaseModel):
     synthetic: bool
     trained_on: list[str]  # the first 16 digits of each image's SHA-256
     calibrated_on: list[str] = []
+    steps: int = 0  # of training, with those of the models that it started from; 0 if not known
+    started_from: str | None = None
 
 
 class Bundle(Stored):
@@ -88,7 +93,7 @@ class Bundle(Stored):
     FILE = "bundle.json"
     MADE_BY = "evaluate"
 
-    format_version: int = 2  # 1 had no styles, and found no unknown defects
+    format_version: int = 3  # 1 had no styles and no unknown defects, and 2 no second look
     method: str
     settings: dict[str, Any]
     task: Task
@@ -115,6 +120,11 @@ class Bundle(Stored):
     @property
     def runs_int8(self) -> bool:
         return self.float_thresholds is not None
+
+    def graphs(self, int8: bool) -> list[str]:
+        """The names of the files that a CPU runs in one precision."""
+        graph = INT8_GRAPH if int8 else GRAPH
+        return [graph, LOOK_GRAPHS[graph]] if self.preprocessing.views else [graph]
 
     def as_float(self) -> "Bundle":
         """The bundle with the thresholds of its float graph."""

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -17,20 +17,17 @@ from weftscan.imaging import images
 from weftscan.imaging.arrays import Mask, Pixels
 from weftscan.imaging.depth import eight_bit
 from weftscan.imaging.sources import Source, path_of, read_pages, settled
-from weftscan.inference.anomaly.detections import add_anomalies
+from weftscan.inference.anomaly.detections import both_senses
 from weftscan.inference.bundle import UNKNOWN, Bundle
 from weftscan.inference.examination import Examination, examine
 from weftscan.inference.holes import mark_holes, with_holes
-from weftscan.inference.joining import distinct
 from weftscan.inference.pages import stack_pages
+from weftscan.inference.precision import CLOSE_ANOMALY, CloseCalls
 from weftscan.inference.result import Detections, Prediction
-from weftscan.inference.runtime import Runtime, TileResult
-from weftscan.inference.scanning import Scan, scan_image
+from weftscan.inference.runtime import Runtime
+from weftscan.inference.scanning import Scan, Scanner
 
 MASK_MARGIN = 4  # pixels beyond a defect's box that its mask may reach
-# How near the threshold a score is taken again in float32. Half precision moves a taught class's
-# by up to 0.04, and an anomaly's, which magnifies the features' least varying directions, by 0.15.
-CLOSE_CALL, CLOSE_ANOMALY = 0.08, 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +39,7 @@ class RawPrediction:
     candidates: Detections
     heat: Mask | None  # at the working scale: 255 times the chance that a pixel is a defect's
     examination: Examination | None = None
+    runners_up: Detections = field(default_factory=Detections.none)  # other extents and classes
 
     @property
     def problem(self) -> str | None:
@@ -51,6 +49,11 @@ class RawPrediction:
     @property
     def style(self) -> str | None:
         return self.examination.style if self.examination else None
+
+    def listed(self, threshold: float) -> Detections:
+        """The candidates and, always below the threshold, their runners-up."""
+        others = replace(self.runners_up, scores=self.runners_up.scores * threshold)
+        return Detections.concatenate([self.candidates, others]).best_first()
 
     def full_heat(self) -> Mask:
         """The heat map at the image's own size."""
@@ -110,7 +113,7 @@ class Detector:
         if thresholds is None:
             raise UserError("This model has no thresholds yet. Use the bundle from `evaluate`.")
         raw = self.inspect(pixels, thresholds.score, style)
-        candidates = Detections.none() if raw.problem else raw.candidates
+        candidates = Detections.none() if raw.problem else raw.listed(thresholds.score)
         defects = candidates.above(thresholds.score)
         return Prediction(
             image=None,
@@ -163,14 +166,12 @@ class Detector:
         if examination.is_all_blind:
             blank = np.zeros(scaled.shape[:2], np.uint8) if spec.gives_mask else None
             return RawPrediction(height, width, Detections.none(), blank, examination)
-        found, heat = self._search(scaled, examination, threshold)
-        boxes = found.boxes * np.array([width / scaled.shape[1], height / scaled.shape[0]] * 2)
-        found = found.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), width, height))
-        found = found[examination.can_judge(found.boxes)]
+        scan, found = self._search(scaled, examination, threshold)
+        found, others = (_in_image(own, scaled, examination) for own in (found, scan.runners_up))
         found = with_holes(found, examination.holes, self.bundle.labels.index(UNKNOWN), threshold)
-        if heat is not None:
-            mark_holes(heat, scaled, box_ops.as_boxes(examination.holes) * spec.scale)
-        return RawPrediction(height, width, found, heat, examination)
+        if scan.heat is not None:
+            mark_holes(scan.heat, scaled, box_ops.as_boxes(examination.holes) * spec.scale)
+        return RawPrediction(height, width, found, scan.heat, examination, others)
 
     def scan(self, pixels: Pixels, style: str | None = None) -> Scan | None:
         """The network's own outputs, which references are fitted to. None for a blind image."""
@@ -178,7 +179,7 @@ class Detector:
         examination = self.examine(plain, style)
         if examination.is_all_blind:
             return None
-        return self._scan(images.shrink(plain, spec.scale), examination, self.runtime, None)
+        return self._scan(images.shrink(plain, spec.scale), examination, CloseCalls(self.runtime))
 
     def with_bundle(self, bundle: Bundle) -> "Detector":
         """The same running network, under other thresholds or styles."""
@@ -193,36 +194,26 @@ class Detector:
 
     def _search(
         self, scaled: Pixels, examination: Examination, threshold: float | None
-    ) -> tuple[Detections, Mask | None]:
-        """Both senses' detections, and the heat map, at the working scale."""
-        scan = self._scan(scaled, examination, self.runtime, threshold)
-        found = add_anomalies(scan, self.bundle, examination.style)
-        if self._exact is None:
-            return found, scan.heat
+    ) -> tuple[Scan, Detections]:
+        """The scan, and both senses' detections, at the working scale."""
+        calls = CloseCalls(self.runtime, self._exact, threshold)
+        scan = self._scan(scaled, examination, calls)
+        senses = both_senses(scan, self.bundle, examination.style)
         # A tile's own close calls are settled already, but an anomaly rests on the whole image.
-        is_taught = (found.boxes[:, None] == scan.detections.boxes).all(2).any(1)
-        if _is_near(found[~is_taught], threshold, CLOSE_ANOMALY):
-            scan = self._scan(scaled, examination, self._exact(), None)
-            found = add_anomalies(scan, self.bundle, examination.style)
-        return found, scan.heat
+        if self._exact and calls.is_close(senses.anomalies, CLOSE_ANOMALY):
+            scan = self._scan(scaled, examination, CloseCalls(self._exact()))
+            senses = both_senses(scan, self.bundle, examination.style)
+        return scan, senses.together()
 
-    def _scan(
-        self, scaled: Pixels, examination: Examination, runtime: Runtime, threshold: float | None
-    ) -> Scan:
-        def run(tile: Pixels) -> TileResult:
-            result = _distinct_result(runtime, tile)
-            if self._exact and _is_near(result.candidates, threshold, CLOSE_CALL):
-                return _distinct_result(self._exact(), tile)
-            return result
-
-        return scan_image(scaled, examination, self.bundle.preprocessing, run, self._tile_pool)
+    def _scan(self, scaled: Pixels, examination: Examination, calls: CloseCalls) -> Scan:
+        return Scanner(self.bundle.preprocessing, calls, self._tile_pool).scan(scaled, examination)
 
 
-def _is_near(found: Detections, threshold: float | None, margin: float) -> bool:
-    """Whether a score is near the threshold. Half precision differs by machine, so can't decide."""
-    return threshold is not None and bool((abs(found.scores - threshold) < margin).any())
-
-
-def _distinct_result(runtime: Runtime, tile: Pixels) -> TileResult:
-    result = runtime.run(tile)
-    return result._replace(candidates=distinct(result.candidates))
+def _in_image(found: Detections, scaled: Pixels, examination: Examination) -> Detections:
+    """Detections in the image's own pixels, without those on cloth that can't be judged."""
+    if not len(found):
+        return found
+    width, height = examination.edges.frame[2:]
+    boxes = found.boxes * np.array([width / scaled.shape[1], height / scaled.shape[0]] * 2)
+    found = found.with_boxes(box_ops.clip(box_ops.as_boxes(boxes), width, height))
+    return found[examination.can_judge(found.boxes)]

@@ -41,6 +41,12 @@ def distinct(candidates: Detections) -> Detections:
     return merge_best_first(found, absorb)
 
 
+def runners_up(candidates: Detections, chosen: Detections) -> Detections:
+    """The candidates that no chosen detection stands for: a defect's other extents and classes."""
+    alike = box_ops.iou(candidates.boxes + SLACK, chosen.boxes + SLACK) > VOTE_IOU
+    return candidates[~(alike & (candidates.labels[:, None] == chosen.labels)).any(1)]
+
+
 def join_tiles(
     found: list[tuple[Tile, Detections]], height: int, width: int, reach: int
 ) -> Detections:

@@ -1,22 +1,19 @@
 """What runs a network on tiles, and the default for CPUs."""
 
-import math
 import os
-import queue
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from weftscan.common.errors import UserError
 from weftscan.common.parallel import usable_cores
 from weftscan.imaging.arrays import Floats, Pixels
-from weftscan.inference.bundle import INT8_GRAPH
+from weftscan.inference.bundle import INT8_GRAPH, LOOK_GRAPHS
+from weftscan.inference.graphs import Graph
 from weftscan.inference.result import Detections
 
 MOST_CACHED = 128  # compiled graphs on disk
-HELD_PIXELS = 8_000_000  # the tiles of all the compiled graphs in memory
-OVERHEAD_PIXELS = 125_000  # what each graph costs besides its tile
 
 
 class TileResult(NamedTuple):
@@ -44,74 +41,43 @@ class Runtime(Protocol):
 
     def run(self, tile: Pixels) -> TileResult: ...
 
+    def look(self, window: Pixels) -> TileResult:
+        """Run the second graph, which only a bundle with views has."""
+
 
 class OpenVinoRuntime:
-    """Runs an exported graph on the CPU.
+    """Runs a bundle's exported graphs on the CPU.
 
     Each core takes whole tiles, which is faster than sharing one tile between cores.
     """
-
-    _first_run = threading.Lock()
-    _has_run = False
 
     def __init__(
         self, graph: Path, full_precision: bool = False, cache: Path | None = None
     ) -> None:
         """`cache` is a folder for compiled graphs, which saves later processes half a second."""
-        self._core, self.lanes = import_openvino().Core(), usable_cores()
-        self._config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
-        precision = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
+        core, self.lanes = import_openvino().Core(), usable_cores()
+        config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
+        config["SNIPPETS_MODE"] = "DISABLE"  # they round otherwise in a graph for any size
+        precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
         if full_precision:
-            precision = self._config["INFERENCE_PRECISION_HINT"] = "f32"
+            precision = config["INFERENCE_PRECISION_HINT"] = "f32"
         if cache and _make_room(cache):
-            self._config["CACHE_DIR"] = str(cache)
-        try:
-            self._graph = self._core.read_model(graph)
-        except RuntimeError as error:
-            raise UserError(f"{graph} is missing or damaged. Copy the bundle again.") from error
+            config["CACHE_DIR"] = str(cache)
         self.name = f"OpenVINO {'int8' if graph.name == INT8_GRAPH else precision}"
         self.is_exact = precision == "f32"
-        self._by_shape: dict[tuple[int, ...], queue.LifoQueue[Any]] = {}
-        self._compiling = threading.Lock()
+        self._scan = Graph(core, graph, config, self.lanes)
+        # Most images need no second look, so that graph is read when one first does.
+        self._open_look = partial(Graph, core, graph.with_name(LOOK_GRAPHS[graph.name]), config)
+        self._look: Graph | None = None
+        self._opening = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
-        # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do it.
-        if not OpenVinoRuntime._has_run:
-            with OpenVinoRuntime._first_run:
-                result = self._infer(tile)
-                OpenVinoRuntime._has_run = True
-                return result
-        return self._infer(tile)
+        return TileResult.of(self._scan.run(tile))
 
-    def _infer(self, tile: Pixels) -> TileResult:
-        idle = self._requests_for(tile.shape)
-        request = idle.get()
-        try:
-            outputs = request.infer(tile[None], share_inputs=tile.flags.writeable)
-            return TileResult.of(list(outputs.values()))
-        finally:
-            idle.put(request)
-
-    def _requests_for(self, shape: tuple[int, ...]) -> queue.LifoQueue[Any]:
-        """The idle requests of the graph for this size of tile, which is compiled on first use.
-
-        One graph for any size is slower, and in int8 it is wrong.
-        """
-        with self._compiling:
-            idle = self._by_shape.pop(shape, None)
-            if idle is None:
-                while self._held_pixels() > HELD_PIXELS:
-                    del self._by_shape[next(iter(self._by_shape))]  # the longest unused
-                self._graph.reshape([1, *shape])
-                compiled = self._core.compile_model(self._graph, "CPU", self._config)
-                idle = queue.LifoQueue()
-                for _ in range(self.lanes):
-                    idle.put(compiled.create_infer_request())
-            self._by_shape[shape] = idle
-            return idle
-
-    def _held_pixels(self) -> int:
-        return sum(math.prod(shape[:2]) + OVERHEAD_PIXELS for shape in self._by_shape)
+    def look(self, window: Pixels) -> TileResult:
+        with self._opening:
+            self._look = self._look or self._open_look(self.lanes)
+        return TileResult.of(self._look.run(window))
 
 
 def _make_room(cache: Path) -> bool:

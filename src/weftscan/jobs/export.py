@@ -7,7 +7,7 @@ from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder
-from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
+from weftscan.inference.bundle import Bundle
 from weftscan.inference.identity import ORIGIN, model_files
 from weftscan.loading.origin import FoundBundle, Origin, is_changed_export
 from weftscan.params import load_params
@@ -60,6 +60,6 @@ def _require_finished(folder: Path) -> None:
     bundle = Bundle.load(folder)
     if bundle.thresholds is None:
         raise UserError(f"{folder} has no thresholds yet. Export the bundle from `evaluate`.")
-    graph = folder / (INT8_GRAPH if bundle.runs_int8 else GRAPH)
-    if not graph.is_file():
-        raise UserError(f"{graph} is missing. Export a whole bundle.")
+    for graph in bundle.graphs(bundle.runs_int8):
+        if not (folder / graph).is_file():
+            raise UserError(f"{folder / graph} is missing. Export a whole bundle.")

@@ -13,7 +13,7 @@ from weftscan.inference.bundle import GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime
 from weftscan.loading.probes import probe_tiles
-from weftscan.methods.common.agreement import difference
+from weftscan.methods.common.agreement import disagreement
 
 DEVICE = "cuda"
 
@@ -23,20 +23,20 @@ def open_with_torch(
 ) -> Detector | None:
     """A detector on the GPU, or None, with a note, if the bundle's graph must run instead."""
     graph = OpenVinoRuntime(folder / GRAPH, full_precision=True, cache=cache)
-    tiles = probe_tiles(bundle.preprocessing, bundle.task.channels)
-    expected = [graph.run(tile) for tile in tiles]
+    spec = bundle.preprocessing
+    tiles = probe_tiles(spec, bundle.task.channels)
     torch.backends.cudnn.allow_tf32 = False  # it rounds float32 as coarsely as float16
     try:
         from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
         network = load_network(folder)
         float32 = TorchRuntime(network, DEVICE)
-        actual = [float32.run(tile) for tile in tiles]
+        faults = [disagreement(graph, float32, spec, tile) for tile in tiles]
     except Exception as error:  # changed settings, weights or libraries: each raises its own kind
         first_line = str(error).partition("\n")[0]
         _note_fallback(bundle, f"can't be run from these weights ({first_line})")
         return None
-    if output := next(filter(None, map(difference, expected, actual)), None):
+    if output := next(filter(None, faults), None):
         _note_fallback(bundle, f"differs from the one that was calibrated, in its {output}")
         return None
     if exact:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest
 from weftscan.common.stored import Stored
-from weftscan.inference.bundle import GRAPH, INT8_GRAPH
+from weftscan.inference.bundle import LOOK_GRAPHS
 from weftscan.inference.identity import ORIGIN, bundle_id
 
 
@@ -54,5 +54,5 @@ def name_of(folder: Path) -> str:
 
 
 def _graphs_id(folder: Path) -> str:
-    graphs = (folder / GRAPH, folder / INT8_GRAPH)
+    graphs = (folder / name for name in (*LOOK_GRAPHS, *LOOK_GRAPHS.values()))
     return digest(*(graph.read_bytes() for graph in graphs if graph.exists()))

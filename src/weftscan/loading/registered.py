@@ -35,6 +35,15 @@ def find_registered(reference: str, workspace: Workspace, name: str | None = Non
         return FoundBundle(model.fetch(version, cache), f"{name} version {version.version}")
 
 
+def champion_of(workspace: Workspace) -> FoundBundle | None:
+    """The champion for the workspace's present data, if there is one yet."""
+    if Store.of(workspace.root).is_new:
+        return None
+    with registered_model(workspace) as model:
+        has_champion = "champion" in model.aliases()
+    return find_registered("champion", workspace) if has_champion else None
+
+
 @contextmanager
 def registered_model(workspace: Workspace, name: str | None = None) -> Iterator["RegisteredModel"]:
     """Connect to a model in the workspace's registry, by default to the workspace's own."""

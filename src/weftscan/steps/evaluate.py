@@ -102,7 +102,7 @@ def _save_bundle(bundle: Bundle, trained: Path, out: Path) -> None:
     """Write the finished bundle, with every file of the trained model that it runs on."""
     left_out = [".*", TrainingRecord.FILE]
     if not bundle.runs_int8:
-        left_out.append(INT8_GRAPH)
+        left_out += bundle.graphs(int8=True)
     ignore = shutil.ignore_patterns(*left_out)
     shutil.copytree(trained, out, ignore=ignore, copy_function=shutil.copyfile)
     bundle.save(out)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save
+from safetensors.torch import load, save
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest, output_folder
 from weftscan.common.storage import open_storage
 from weftscan.data.augment.crops import Crops
+from weftscan.data.augment.direction import trained_views
 from weftscan.data.augment.lessons import LessonCrops
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset
@@ -20,8 +21,6 @@ from weftscan.data.sufficiency import require_enough_images
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import (
-    GRAPH,
-    INT8_GRAPH,
     WEIGHTS,
     Bundle,
     DataSeen,
@@ -30,7 +29,7 @@ from weftscan.inference.bundle import (
 )
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import recipe_for
-from weftscan.methods.common.interface import Recipe
+from weftscan.methods.common.interface import Network, Recipe
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.methods.common.settings import MethodSettings
 from weftscan.methods.common.torch_runtime import load_network
@@ -42,6 +41,7 @@ from weftscan.training.hardware import pick_hardware
 from weftscan.training.quantise import quantise
 from weftscan.training.record import TrainingRecord
 from weftscan.training.settings import TrainSettings
+from weftscan.training.start import RATE_SHARE, Start
 from weftscan.training.trainer import Trainer
 
 IMAGES_CHECKED = 3
@@ -62,6 +62,7 @@ def train(
     settings: TrainSettings,
     draw: DrawSettings,
     seed: int,
+    champion: Start | None = None,
 ) -> TrainingRecord:
     """Write a bundle that lacks only its thresholds, and `training.json`.
 
@@ -81,11 +82,13 @@ def train(
         )
     task = _task(dataset, priors)
     recipe = recipe_for(method_settings, task)
+    views = trained_views(recipe.preprocessing.views, dataset.split("train"), draw)
+    spec = recipe.preprocessing.model_copy(update={"views": views})
     bundle = Bundle(
         method=method,
         settings=method_settings.model_dump(),
         task=task,
-        preprocessing=recipe.preprocessing,
+        preprocessing=spec,
         data=DataSeen(
             fingerprint=dataset.info.fingerprint,
             synthetic=dataset.info.synthetic,
@@ -95,6 +98,7 @@ def train(
     torch.manual_seed(seed)
     weights = find_weights(method_settings, settings.weights)
     network = recipe.build(weights)
+    start = _inherit(champion, bundle, network) if champion and recipe.inherits else None
     scale, side = recipe.preprocessing.scale, recipe.crop
     crops = _crops(dataset, pasted, draw, recipe) if priors.has_boxes else None
 
@@ -102,32 +106,50 @@ def train(
         processes = stack.enter_context(join_process_group(hardware.device))
         hardware.prepare(network)
         optimizer = recipe.optimizer(network)
+        for group in optimizer.param_groups if start else ():
+            group["lr"] *= RATE_SHARE
         inputs = (bundle, pasted.info, settings, draw, seed, processes.size)
         key = f"{method}-{digest(*map(repr, inputs), _code_digest(method_settings))}"
         checkpoint = Checkpoint(open_storage(str(checkpoints)), key, network, optimizer)
         folder = stack.enter_context(output_folder(out, "train")) if processes.is_main else None
         size = processes.size * recipe.batch_size
         note(f"train {method}: {hardware}, batches of {size} crops of {side} px")
-        record = Trainer(
-            bundle, recipe, network, weights, dataset, crops, settings, hardware, processes, seed
-        ).run(optimizer, checkpoint)
+        parts = (bundle, recipe, network, weights, dataset, crops)
+        record = Trainer(*parts, settings, hardware, processes, seed, start).run(
+            optimizer, checkpoint
+        )
         if folder is None:
             return record
+        bundle.data.steps += record.done
         bundle.save(folder)
         record.save(folder)
         (folder / WEIGHTS).write_bytes(save(weights_of(network)))
-        tiles = _tiles_to_check(dataset, recipe.preprocessing)
-        export_onnx(load_network(folder), tiles[0], recipe.preprocessing, folder / GRAPH)
-        check_export(network, folder / GRAPH, tiles)
+        tiles = _tiles_to_check(dataset, spec)
+        export_onnx(load_network(folder), tiles[0], spec, folder)
+        check_export(network, spec, folder, tiles)
         if recipe.try_int8:
             rng, source = np.random.default_rng(seed), crops or LessonCrops(dataset, scale, side)
             examples = [source.draw(rng).pixels for _ in range(CROPS_FOR_INT8)]
-            quantise(folder / GRAPH, examples, folder / INT8_GRAPH)
+            for graph, twin in zip(bundle.graphs(False), bundle.graphs(True), strict=True):
+                quantise(folder / graph, examples, folder / twin)
     checkpoint.remove()
     note(f"train {method}: {record.steps} steps in {record.seconds / 60:.1f} minutes")
     if not settings.steps and settings.minutes:
         note(f"train {method}: to repeat this run, --set 'train.steps={record.steps_setting}'")
     return record
+
+
+def _inherit(champion: Start, bundle: Bundle, network: Network) -> Start | None:
+    """Give the network the champion's weights, and note that in the bundle, if nothing forbids."""
+    title, old = f"train {bundle.method}", champion.bundle
+    if obstacle := champion.obstacle(bundle):
+        note(f"{title}: starting afresh, and not from {champion.name}: {obstacle}")
+        return None
+    numbers = {name: number for number, name in enumerate(old.task.classes)}
+    network.inherit(load(champion.weights), [numbers.get(name) for name in bundle.task.classes])
+    bundle.data.started_from, bundle.data.steps = champion.name, old.data.steps
+    note(f"{title}: going on from {champion.name}")
+    return champion
 
 
 def _task(dataset: Dataset, priors: Priors) -> Task:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import torch
+from torch import Tensor, nn
 
 from weftscan.imaging.arrays import Pixels
-from weftscan.inference.bundle import Preprocessing
+from weftscan.inference.bundle import GRAPH, LOOK_GRAPHS, Preprocessing
 from weftscan.inference.runtime import OpenVinoRuntime
-from weftscan.methods.common.agreement import difference
+from weftscan.methods.common.agreement import disagreement
 from weftscan.methods.common.interface import Network
 from weftscan.methods.common.torch_runtime import TorchRuntime
 
@@ -20,7 +21,38 @@ class ExportMismatch(RuntimeError):
     """The graph and the network disagree: a fault in the method, not the user's."""
 
 
-def export_onnx(network: Network, example: Pixels, spec: Preprocessing, path: Path) -> None:
+class _SecondLook(nn.Module):
+    """A network's `look` as a module of its own, since the exporter takes only `forward`."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, windows: Tensor) -> tuple[Tensor, ...]:
+        return self.network.look(windows)
+
+
+def export_onnx(network: Network, example: Pixels, spec: Preprocessing, folder: Path) -> None:
+    """Write the network's graph, and that of its second look if it has one."""
+    _export(network, example, spec, folder / GRAPH)
+    if spec.views:
+        _export(_SecondLook(network), example, spec, folder / LOOK_GRAPHS[GRAPH])
+
+
+def check_export(
+    network: Network, spec: Preprocessing, folder: Path, tiles: Iterable[Pixels]
+) -> None:
+    trained = TorchRuntime(network, "cpu")
+    exported = OpenVinoRuntime(folder / GRAPH, full_precision=True)
+    for tile in tiles:
+        if fault := disagreement(trained, exported, spec, tile):
+            raise ExportMismatch(
+                f"The exported graph differs from the trained network in its {fault}, "
+                f"on a tile of {tile.shape[1]} x {tile.shape[0]}."
+            )
+
+
+def _export(network: nn.Module, example: Pixels, spec: Preprocessing, path: Path) -> None:
     network = network.cpu().eval()
     tiles = torch.tensor(example[None])
     with torch.no_grad():
@@ -37,14 +69,3 @@ def export_onnx(network: Network, example: Pixels, spec: Preprocessing, path: Pa
             output_names=["boxes", "scores", "labels", *extras],
             dynamic_axes={"tiles": {1: "height", 2: "width"}} if spec.multiple < spec.tile else {},
         )
-
-
-def check_export(network: Network, path: Path, tiles: Iterable[Pixels]) -> None:
-    trained = TorchRuntime(network, "cpu")
-    exported = OpenVinoRuntime(path, full_precision=True)
-    for tile in tiles:
-        if fault := difference(trained.run(tile), exported.run(tile)):
-            raise ExportMismatch(
-                f"The exported graph differs from the trained network in its {fault}, "
-                f"on a tile of {tile.shape[1]} x {tile.shape[0]}."
-            )

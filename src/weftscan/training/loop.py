@@ -60,7 +60,8 @@ def take_step(
     processes: ProcessGroup,
 ) -> dict[str, float] | None:
     """Learn from a batch and give its losses. If anything is not finite, change nothing."""
-    statistics_before = [buffer.clone() for buffer in objective.buffers()]
+    buffers = list(objective.buffers())
+    statistics_before = [buffer.clone() for buffer in buffers]
     optimizer.zero_grad()
     with hardware.autocast():
         losses = objective(batch, step)
@@ -73,7 +74,7 @@ def take_step(
     if finite:
         scaler.step(optimizer)
     else:  # batch norm has already taken in this batch
-        for buffer, before in zip(objective.buffers(), statistics_before, strict=True):
+        for buffer, before in zip(buffers, statistics_before, strict=True):
             buffer.copy_(before)
     scaler.update()
     return dict(zip(losses, terms.tolist(), strict=True)) if finite else None

@@ -19,6 +19,7 @@ class TrainSettings(Section):
     gpus: PositiveInt
     precision: Literal["auto", "fp32"]
     weights: str | None
+    from_champion: bool
 
     @property
     def plan(self) -> Plan:

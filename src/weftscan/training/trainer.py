@@ -23,6 +23,7 @@ from weftscan.training.mining import Miner
 from weftscan.training.pacing import Pacer
 from weftscan.training.record import TrainingRecord
 from weftscan.training.settings import TrainSettings
+from weftscan.training.start import Start
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Trainer:
     hardware: Hardware
     processes: ProcessGroup
     seed: int
+    start: Start | None = None  # the model that the network has its weights from
 
     def run(self, optimizer: torch.optim.Optimizer, checkpoint: Checkpoint) -> TrainingRecord:
         """Train to the end, from the checkpoint if there is one."""
@@ -78,7 +80,8 @@ class Trainer:
             records = self.dataset.split("train")
             images = math.ceil(len(records) / count)
             size = DataSize(class_counts(records).total(), images, len(self.dataset.info.styles))
-            plan = [(0, self.recipe.default_steps(size))]
+            steps = self.recipe.default_steps(size)
+            plan = [(0, self.start.steps_left(steps, self.bundle) if self.start else steps)]
         return TrainingRecord(
             steps=plan[-1][1] if plan else None,
             plan=plan,
@@ -94,7 +97,9 @@ class Trainer:
     @contextmanager
     def _detector(self) -> Iterator[Detector]:
         runtime = TorchRuntime(self.network, self.hardware.device, self.hardware.precision)
-        yield Detector(self.bundle, runtime)
+        spec = self.bundle.preprocessing
+        one_view = spec.model_copy(update={"views": spec.views[:1]})  # more would hide some alarms
+        yield Detector(self.bundle.model_copy(update={"preprocessing": one_view}), runtime)
         self.network.train()
 
 

@@ -1,10 +1,12 @@
-"""Which classes may be given a quarter turn."""
+"""Which classes may be given a quarter turn, and so in which orientations a network works."""
 
 import math
 
+from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Record, all_boxes
 from weftscan.imaging.arrays import Boxes
 from weftscan.imaging.boxes import sizes
+from weftscan.imaging.orientation import UPRIGHT, Orientation
 
 ELONGATED = 1.5  # one side over the other
 
@@ -22,3 +24,13 @@ def has_direction(boxes: Boxes) -> bool:
 def directed_classes(records: list[Record]) -> set[int]:
     boxes, labels = all_boxes(records)
     return {label for label in set(labels.tolist()) if has_direction(boxes[labels == label])}
+
+
+def trained_views(
+    views: list[Orientation], records: list[Record], settings: DrawSettings
+) -> list[Orientation]:
+    """Those of the views in which training shows every class."""
+    turns = not directed_classes(records) if settings.turn == "auto" else settings.turn == "always"
+    if not settings.flip:
+        views = [view for view in views if view == UPRIGHT or view.is_quarter_turn]
+    return [view for view in views if turns or not view.transpose]

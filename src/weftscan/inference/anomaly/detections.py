@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,16 +22,26 @@ HIGHEST_SCORE = 0.9999
 SAME_LENGTH = 2.0  # a taught box this many times shorter than a place is only a part of it
 
 
-def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
+class Senses(NamedTuple):
+    """An image's detections, by the sense that found them."""
+
+    taught: Detections
+    anomalies: Detections = Detections.none()
+
+    def together(self) -> Detections:
+        return Detections.concatenate(list(self)).best_first()
+
+
+def both_senses(scan: Scan, bundle: Bundle, style: str | None) -> Senses:
     """The scan's detections, and what they don't account for, which is marked in its heat map too.
 
     A place at its style's level scores the bundle's threshold, so one threshold serves all styles.
     """
     taught, cells, thresholds = scan.detections, scan.cells, bundle.thresholds
     if thresholds is None or style not in thresholds.references:
-        return taught
+        return Senses(taught)
     if cells is None or not cells.judged.any():
-        return taught
+        return Senses(taught)
     reference, examples = thresholds.references[style], thresholds.examples
     if reference.class_odds > 1:
         against = reference.class_odds * (1 - taught.scores)
@@ -53,10 +64,10 @@ def add_anomalies(scan: Scan, bundle: Bundle, style: str | None) -> Detections:
         name = examples.name(describe(region, cells, departures, reference)) if examples else None
         found.append((region.box, _score(region, threshold), unknown if name is None else name))
     if not found:
-        return taught
+        return Senses(taught)
     boxes, scores, labels = zip(*found, strict=True)
     anomalies = Detections(box_ops.as_boxes(boxes), np.array(scores, np.float32), np.array(labels))
-    return Detections.concatenate([taught, anomalies]).best_first()
+    return Senses(taught, anomalies)
 
 
 def _is_accounted_for(region: Region, reported: Detections) -> bool:

@@ -3,6 +3,8 @@
 The network sees each pixel relative to its neighbours, so a wide stain or bar is invisible to it.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -29,6 +31,7 @@ def shade_of(pixels: Pixels, judged: Flags) -> Floats:
     return np.asarray(np.sqrt(np.square(np.atleast_3d(smooth)).mean(2)))
 
 
+@lru_cache(maxsize=4)
 def _smooth_terms(rows: int, columns: int) -> Floats:
     y, x = (np.indices((rows, columns)).reshape(2, -1).T / (rows, columns) - 0.5).T
     curves = [axis**2 for axis, side in ((x, columns), (y, rows)) if side >= CURVED_CELLS]
@@ -37,10 +40,11 @@ def _smooth_terms(rows: int, columns: int) -> Floats:
 
 def _fit_light(terms: Floats, colours: Floats) -> Floats:
     """Least trimmed squares: the half of the cells that fit best, so a mark may cover the rest."""
-    marks = colours - np.median(colours, axis=0)
+    half = (len(colours) + 1) // 2
+    marks = colours - np.partition(colours, half, axis=0)[half]
     for _ in range(ROUNDS):
-        distances = np.abs(marks).max(1)
-        agree = distances <= np.median(distances)
+        distances = np.abs(marks.T).max(0)
+        agree = np.argpartition(distances, half)[:half]
         light: Floats = np.linalg.lstsq(terms[agree], colours[agree], rcond=1e-3)[0]
         marks = colours - terms @ light
     return light

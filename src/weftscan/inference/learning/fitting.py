@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from weftscan.common.parallel import ordered_map
-from weftscan.inference.anomaly.detections import add_anomalies
+from weftscan.inference.anomaly.detections import both_senses
 from weftscan.inference.anomaly.reference import Reference
 from weftscan.inference.bundle import Bundle, Evidence, FalseAlarm, Thresholds
 from weftscan.inference.detector import Detector
@@ -56,7 +56,7 @@ def fit_style(bundle: Bundle, style: str, scans: Mapping[Candidate, Scan]) -> Fi
 
     def detect(scan: Scan, reference: Reference) -> Detections:
         trial = _with_reference(thresholds, style, reference)
-        return add_anomalies(scan, bundle.model_copy(update={"thresholds": trial}), style)
+        return both_senses(scan, bundle.model_copy(update={"thresholds": trial}), style).together()
 
     whole, folds = fit([]), [list(scans)[fold::FOLDS] for fold in range(FOLDS)]
     trials = [(held_out, fit(held_out)) for held_out in folds]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from weftscan.imaging.arrays import Floats
+from weftscan.imaging.arrays import Floats, Pixels
+from weftscan.inference.bundle import Preprocessing
 from weftscan.inference.result import Detections
-from weftscan.inference.runtime import TileResult
+from weftscan.inference.runtime import Runtime, TileResult
 
 # As a share of an output's largest value. A fixed one would pass anything on quiet cloth.
 TOLERANCE = 2e-3
@@ -12,6 +13,17 @@ ROUNDING = 1e-6  # what float32 may be off by, however small the values
 BOX_TOLERANCE = 0.25  # pixels
 CANDIDATES_CHECKED = 100
 UNMATCHED_SHARE = 0.1  # a near tie in a top-k or in NMS may go either way
+
+
+def disagreement(
+    expected: Runtime, actual: Runtime, spec: Preprocessing, tile: Pixels
+) -> str | None:
+    """The name of the first output of any graph in which two runtimes differ, or None."""
+    in_scan = difference(expected.run(tile), actual.run(tile))
+    if in_scan or not spec.views:
+        return in_scan
+    window = np.ascontiguousarray(tile[: 2 * spec.reach, : 2 * spec.reach])
+    return difference(expected.look(window), actual.look(window))
 
 
 def difference(expected: TileResult, actual: TileResult) -> str | None:

@@ -42,12 +42,24 @@ class Network(nn.Module, ABC):
 
         From a uint8 tile (1, height, width, channels) to candidates' boxes (1, n, 4), scores (1, n)
         and labels (1, n), then perhaps mask chances (1, height, width), and perhaps features
-        (1, height / 16, width / 16, depth).
+        (1, height / 16, width / 16, depth). A network that looks twice gives no candidates
+        here, and its mask has one value for each cell of 16 px: how far it doubts that cell.
         """
+
+    def look(self, windows: Tensor) -> tuple[Tensor, ...]:
+        """The second graph, if the recipe has views: candidates and mask in a doubted window."""
+        raise NotImplementedError
 
     @abstractmethod
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """Named, weighted terms. The loop minimises their sum."""
+
+    def inherit(self, weights: dict[str, Tensor], classes: list[int | None]) -> None:
+        """Start from an earlier network's weights, if the recipe `inherits`.
+
+        `classes` gives the number that each class had there, or None for a new one.
+        """
+        raise NotImplementedError
 
     def weights(self, pretrained: bool) -> list[nn.Parameter]:
         """The pretrained weights or the new ones, which learn at different rates."""
@@ -98,6 +110,7 @@ class Recipe:
     mining_share: float  # pixels in each search for false alarms, over all that a run trains on
     preprocessing: Preprocessing
     try_int8: bool = False
+    inherits: bool = False  # whether a run may start from the champion
     warps: bool = False  # whether its crops are also stretched and tilted
     outlines_only: bool = False  # whether it passes over images whose defects have only boxes
     objective: Callable[[Any, TrainingContext], Objective] = lambda network, _: Objective(network)

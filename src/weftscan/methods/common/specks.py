@@ -10,10 +10,16 @@ def speck_losses(logits: Tensor, truth: Tensor, outlined: Tensor) -> dict[str, T
     logits, truth = logits.flatten(1), truth.flatten(1)
     chances, marked = logits.sigmoid(), truth.sum(1)
     dice = 2 * (chances * truth).sum(1) / (chances.sum(1) + marked + 1)
-    defective = marked > 0
-    peaks = logits.masked_fill(defective[:, None] & ~truth, -torch.inf).amax(1)
-    counted = defective & outlined
+    counted = (marked > 0) & outlined
     return {
         "dice": 2 * ((1 - dice) * counted).sum() / counted.sum().clamp(min=1),
-        "peak": F.binary_cross_entropy_with_logits(peaks, defective.float()),
+        "peak": peak_loss(logits, truth),
     }
+
+
+def peak_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    """Cross-entropy of each crop's highest logit: on its defects, or anywhere if it has none."""
+    logits, truth = logits.flatten(1), truth.flatten(1)
+    defective = truth.any(1)
+    peaks = logits.masked_fill(defective[:, None] & ~truth, -torch.inf).amax(1)
+    return F.binary_cross_entropy_with_logits(peaks, defective.float())

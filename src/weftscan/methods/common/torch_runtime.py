@@ -1,12 +1,14 @@
 """A method's PyTorch network behind the inference path's runtime interface, for GPUs."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
+from torch import Tensor
 
 from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import WEIGHTS, Bundle
@@ -14,13 +16,19 @@ from weftscan.inference.runtime import TileResult
 from weftscan.methods import METHODS, check_method_name, recipe_for
 from weftscan.methods.common.interface import Network
 
+Graph = Callable[[Tensor], tuple[Tensor, ...]]
+
 
 @dataclass(eq=False)
 class _Job:
     """A tile that waits for the device. Another thread's batch may fill in its result."""
 
+    graph: Graph
     tile: Pixels
     result: TileResult | None = None
+
+    def can_join(self, other: "_Job") -> bool:
+        return self.graph == other.graph and self.tile.shape == other.tile.shape
 
 
 class TorchRuntime:
@@ -43,24 +51,30 @@ class TorchRuntime:
         self._turn = threading.Lock()
 
     def run(self, tile: Pixels) -> TileResult:
-        self._waiting.append(own := _Job(tile))
+        return self._wait_for(_Job(self._network, tile))
+
+    def look(self, window: Pixels) -> TileResult:
+        return self._wait_for(_Job(self._network.look, window))
+
+    def _wait_for(self, own: _Job) -> TileResult:
+        self._waiting.append(own)
         with self._turn:
             self._waiting.remove(own)
             if own.result is not None:
                 return own.result
-            alike = [job for job in self._waiting if job.tile.shape == tile.shape]
+            alike = [job for job in self._waiting if job.can_join(own)]
             others = [job for job in alike if job.result is None][: self._batch - 1]
-            result, *rest = self._infer([tile, *(job.tile for job in others)])
+            result, *rest = self._infer(own.graph, [job.tile for job in (own, *others)])
             for job, theirs in zip(others, rest, strict=True):
                 job.result = theirs
             return result
 
-    def _infer(self, tiles: list[Pixels]) -> list[TileResult]:
+    def _infer(self, graph: Graph, tiles: list[Pixels]) -> list[TileResult]:
         pinned = self._device.type == "cuda"
         staged = torch.empty((len(tiles), *tiles[0].shape), dtype=torch.uint8, pin_memory=pinned)
         np.stack(tiles, out=staged.numpy())
         with torch.no_grad(), torch.autocast(self._device.type, self._precision, not self.is_exact):
-            outputs = self._network(staged.to(self._device, non_blocking=True))
+            outputs = graph(staged.to(self._device, non_blocking=True))
         arrays = [
             (out.float() if out.is_floating_point() else out).cpu().numpy() for out in outputs
         ]

@@ -87,11 +87,13 @@ class Distillation(Objective):
             lesson = _cut(self._lessons.draw(self._count, step), self._side)
         network, count = self.network, self._count
         tiles = lesson.pixels if batch is None else torch.cat([lesson.pixels, batch.tiles])
-        levels = network.levels(tiles)
-        assert network.feature_head is not None
-        terms = lesson_losses(network.feature_head([level[:count] for level in levels]), lesson)
+        labelled = slice(count, None)
+        levels = network.levels(tiles, None if batch is None else labelled)
+        cells = network.scan_head(levels.at8, levels.scanned)
+        terms = lesson_losses(network.scan_head.features(cells[:count]), lesson)
         if batch is not None:
-            terms |= network.label_losses([level[count:] for level in levels], batch)
+            own = levels._replace(at4=levels.at4[labelled], at8=levels.at8[labelled])
+            terms |= network.label_losses(own, cells[labelled], batch)
         return terms
 
 

@@ -56,20 +56,33 @@ class MaskHead(nn.Module):
         return logits.float()
 
 
-class FeatureHead(nn.Module):
-    """Describes each cell of 16 px as the teacher would, for comparison with good cloth's."""
+class ScanHead(nn.Module):
+    """Describes each cell of 16 px as the teacher would, and says how far it doubts the cell."""
 
-    def __init__(self, width_at_8: int, width_at_16: int) -> None:
+    def __init__(self, width_at_8: int, width_at_16: int, features: bool, doubts: bool) -> None:
         super().__init__()
         self.down = nn.Conv2d(width_at_8, width_at_16, 2, 2)
         self.mix = conv(2 * width_at_16, FEATURE_WIDTH)
         self.blend = conv(FEATURE_WIDTH, FEATURE_WIDTH, 3)
-        self.describe = nn.Conv2d(FEATURE_WIDTH, DIRECTIONS + 2, 1)  # see `lesson_losses`
+        if features:
+            self.describe = nn.Conv2d(FEATURE_WIDTH, DIRECTIONS + 2, 1)  # see `lesson_losses`
+        if doubts:
+            self.doubt = nn.Conv2d(FEATURE_WIDTH, 1, 1)
+            self.doubt.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT]))
 
-    def forward(self, levels: list[Tensor]) -> Tensor:
-        """From the backbone's levels, at strides 4 and up, to (batch, rows, columns, depth)."""
-        cells = levels[2] + self.down(levels[1])
+    def forward(self, at8: Tensor, at16: Tensor) -> Tensor:
+        """The cells that `features` and `doubt_logits` read."""
+        cells = at16 + self.down(at8)
         surround = local_mean(local_mean(cells, 1, CONTEXT_CELLS), CONTEXT_CELLS, 1)
-        mixed = self.mix(torch.cat([cells, cells - surround], dim=1))
-        features: Tensor = self.describe(self.blend(mixed))
+        blended: Tensor = self.blend(self.mix(torch.cat([cells, cells - surround], dim=1)))
+        return blended
+
+    def features(self, cells: Tensor) -> Tensor:
+        """(batch, rows, columns, depth), for comparison with good cloth's."""
+        features: Tensor = self.describe(cells)
         return features.float().permute(0, 2, 3, 1)
+
+    def doubt_logits(self, cells: Tensor) -> Tensor:
+        """(batch, rows, columns): that a cell holds a defect of a class that was taught."""
+        logits: Tensor = self.doubt(cells)
+        return logits.float()[:, 0]

@@ -6,7 +6,8 @@ from torch import Tensor
 from torchvision.ops import box_iou, generalized_box_iou_loss
 
 from weftscan.methods.common.interface import Batch
-from weftscan.methods.common.specks import speck_losses
+from weftscan.methods.common.light import CELL
+from weftscan.methods.common.specks import peak_loss, speck_losses
 
 STRIDE = 8
 # Boxes are learnt grown by this, so that even a hairline holds a cell's centre and has an IoU
@@ -66,3 +67,10 @@ def mask_losses(logits: Tensor, truth: Tensor, outlined: Tensor) -> dict[str, Te
     known = outlined[:, None, None] | ~truth
     entropy = F.binary_cross_entropy_with_logits(logits, truth.float(), known.float())
     return {"mask": 10 * entropy, **speck_losses(logits, truth, outlined)}
+
+
+def doubt_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    """The scan should doubt every cell that a defect touches, and above all at least one."""
+    touched = F.max_pool2d(truth.float(), CELL)
+    entropy = F.binary_cross_entropy_with_logits(logits, touched)
+    return 3 * entropy + peak_loss(logits, touched > 0) / 2

@@ -10,9 +10,11 @@ from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.layers import conv
 from weftscan.methods.common.light import even_light
 from weftscan.methods.weftnet import loss
-from weftscan.methods.weftnet.heads import PRIOR_LOGIT, ClothContext, FeatureHead, MaskHead, double
+from weftscan.methods.weftnet.heads import PRIOR_LOGIT, ClothContext, MaskHead, ScanHead, double
 from weftscan.methods.weftnet.loss import MARGIN, STRIDE
+from weftscan.methods.weftnet.trunk import Levels, run_backbone
 
+ALL = slice(None)
 MASK_LEAD = 5.0  # logits; unbounded, a sure mask would lift every stray box beside a defect
 
 
@@ -23,29 +25,32 @@ class Maps(NamedTuple):
     mask_logits: Tensor | None  # (batch, 4 x 4 pixels, height / 4, width / 4)
 
 
+class Shape(NamedTuple):
+    """What a weftnet is made of, besides its backbone."""
+
+    width: int  # channels in the neck
+    classes: int
+    masks: bool
+    features: bool
+    looks_twice: bool
+
+
 class Weftnet(Network):
-    """One backbone with two senses: the classes that it was taught, and features of the cloth."""
+    """One backbone, whose first layers scan all cloth, and whose whole looks at doubted places."""
 
     tiles_at_once = 4
 
     def __init__(
-        self,
-        backbone: nn.Module,
-        widths: list[int],
-        width: int,
-        classes: int,
-        masks: bool,
-        features: bool,
-        teacher: nn.Module | None = None,
+        self, backbone: nn.Module, widths: list[int], shape: Shape, teacher: nn.Module | None = None
     ) -> None:
-        """`backbone` gives levels of these `widths` at strides 4, 8, 16 and, for `classes`, 32.
+        """`backbone` gives levels of these `widths` at strides 4, 8, 16 and, for classes, 32.
 
-        With `teacher`, its features are given out, and not the feature head's.
+        With `teacher`, its features are given out, and not the scan head's.
         """
         super().__init__()
-        self.backbone = backbone
-        self.has_classes = classes > 0
-        if self.has_classes:
+        self.backbone, self.shape, self.teacher = backbone, shape, teacher
+        width, classes = shape.width, shape.classes
+        if classes:
             self.side8, self.side16, self.side32 = (conv(inputs, width) for inputs in widths[1:])
             self.blend32 = conv(width, width, 3)
             self.context = ClothContext(width)
@@ -54,47 +59,70 @@ class Weftnet(Network):
             self.head = nn.Conv2d(width, classes + 4, 1)
             nn.init.normal_(self.head.weight, std=0.01)
             self.head.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT] * classes + [1.0] * 4))
-        self.mask_head = MaskHead(widths[0], width) if masks else None
-        self.feature_head = FeatureHead(widths[1], widths[2]) if features else None
-        self.teacher = teacher
+        self.mask_head = MaskHead(widths[0], width) if shape.masks else None
+        if shape.features or shape.looks_twice:
+            self.scan_head = ScanHead(widths[1], widths[2], shape.features, shape.looks_twice)
 
-    def levels(self, tiles: Tensor) -> list[Tensor]:
-        return list(self.backbone(even_light(tiles)))
+    def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
+        shape = self.shape
+        detects = shape.classes > 0 and not shape.looks_twice
+        levels = self.levels(tiles, ALL if detects else None)
+        if detects and not shape.features:
+            return self._detect(levels)
+        cells = self.scan_head(levels.at8, levels.scanned)
+        maps = [self.scan_head.doubt_logits(cells).sigmoid()] if shape.looks_twice else []
+        if shape.features:
+            maps.append(self.teacher(tiles) if self.teacher else self.scan_head.features(cells))
+        if detects:
+            return *self._detect(levels), *maps
+        nothing = 0 * maps[0].flatten(1)[:, :1]  # one empty candidate, as every graph gives some
+        return torch.stack([nothing] * 4, dim=-1), nothing, nothing.long(), *maps
 
-    def maps(self, levels: list[Tensor]) -> Maps:
-        at4, at8, at16, at32 = levels
+    def look(self, windows: Tensor) -> tuple[Tensor, ...]:
+        return self._detect(self.levels(windows, ALL))
+
+    def inherit(self, weights: dict[str, Tensor], classes: list[int | None]) -> None:
+        own = self.state_dict()
+        for name in ("head.weight", "head.bias"):  # a row for each class, and four for the box
+            old = weights[name]
+            rows = [own[name][new] if was is None else old[was] for new, was in enumerate(classes)]
+            weights[name] = torch.cat([torch.stack(rows), old[-4:]])
+        # Each run chooses the teacher's directions anew, and the old answers would mislead it.
+        fresh = {name: own[name] for name in own if name.startswith("scan_head.describe")}
+        self.load_state_dict(weights | fresh)
+
+    def levels(self, tiles: Tensor, going_on: slice | None) -> Levels:
+        return run_backbone(self.backbone, even_light(tiles), going_on, self.shape.looks_twice)
+
+    def maps(self, levels: Levels) -> Maps:
+        at16, at32 = levels.deep
         top = self.blend32(self.side32(at32))
         middle = self.blend16(self.context(self.side16(at16) + double(top)))
-        cells = self.blend8(self.side8(at8) + double(middle))
+        cells = self.blend8(self.side8(levels.at8) + double(middle))
         raw = self.head(cells).flatten(2).transpose(1, 2).float()  # (batch, cells, classes + 4)
         centres = _cell_centres(cells)
         reach = STRIDE * raw[..., -4:].clamp(max=6).exp()  # to the left, top, right and bottom
         boxes = torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1)
-        mask_logits = self.mask_head(at4, cells) if self.mask_head else None
+        mask_logits = self.mask_head(levels.at4, cells) if self.mask_head else None
         return Maps(raw[..., :-4], boxes, centres, mask_logits)
 
-    def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
-        levels = self.levels(tiles)
-        if self.feature_head is None:
-            return self._detect(levels)
-        features = self.teacher(tiles) if self.teacher else self.feature_head(levels)
-        if self.has_classes:
-            return *self._detect(levels), features
-        nothing = 0 * features[:, 0, :1]  # one empty candidate, as every graph gives some
-        return nothing[..., :4], nothing[..., 0], nothing[..., 0].long(), features
-
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        return self.label_losses(self.levels(batch.tiles), batch)
+        levels = self.levels(batch.tiles, ALL)
+        cells = self.scan_head(levels.at8, levels.scanned) if self.shape.looks_twice else None
+        return self.label_losses(levels, cells, batch)
 
-    def label_losses(self, levels: list[Tensor], batch: Batch) -> dict[str, Tensor]:
+    def label_losses(self, levels: Levels, cells: Tensor | None, batch: Batch) -> dict[str, Tensor]:
+        """The losses on labelled crops, from their levels and their cells in the scan head."""
         maps = self.maps(levels)
         outlines = "masks" if self.mask_head else "boxes"
         terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch, outlines)
         if maps.mask_logits is not None:
             terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0, batch.outlined)
+        if cells is not None and self.shape.looks_twice:
+            terms["doubt"] = loss.doubt_loss(self.scan_head.doubt_logits(cells), batch.masks > 0)
         return terms
 
-    def _detect(self, levels: list[Tensor]) -> tuple[Tensor, ...]:
+    def _detect(self, levels: Levels) -> tuple[Tensor, ...]:
         maps = self.maps(levels)
         best, labels = maps.logits.max(dim=-1)
         middle = (maps.boxes[..., :2] + maps.boxes[..., 2:]) / 2

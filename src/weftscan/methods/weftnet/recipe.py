@@ -5,20 +5,18 @@ from functools import partial
 from typing import Any
 
 import torch
-from timm.models.mobilenetv3 import MobileNetV3Features
-from torch import nn
 
 from weftscan.data.augment.lessons import LessonCrops
+from weftscan.imaging.orientation import ORIENTATIONS
 from weftscan.inference.bundle import Preprocessing, Task
-from weftscan.methods.common.backbones import feature_backbone, freeze_wide_filters
 from weftscan.methods.common.interface import DataSize, Network, Recipe, TrainingContext, Weights
 from weftscan.methods.weftnet.distillation import Distillation, Lessons
 from weftscan.methods.weftnet.muon import MuonWithAdamW, is_matrix
-from weftscan.methods.weftnet.network import Weftnet
+from weftscan.methods.weftnet.network import Shape, Weftnet
 from weftscan.methods.weftnet.settings import WeftnetSettings
 from weftscan.methods.weftnet.teacher import WINDOW, InspectingTeacher, Teacher
+from weftscan.methods.weftnet.trunk import build_backbone
 
-STRIDES = (4, 8, 16, 32)
 BATCH_PIXELS = 480_000  # smaller batches learn less in the same time
 LESSON_SIDE = 192  # on smaller crops the teacher loses its lead
 LESSON_SHARE = 0.3  # of a batch's size, in lessons beside the labelled crops
@@ -47,8 +45,10 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
             reach=crop,
             gives_mask=task.has_masks,
             gives_features=settings.teacher is not None,
+            views=list(ORIENTATIONS[: settings.views]) if priors.has_boxes else [],
         ),
         try_int8=settings.int8 and not inspects,
+        inherits=priors.has_boxes,  # without, a whole run takes only minutes
         warps=scale < 1 and not task.has_masks,  # shrinking has blurred the weave already
     )
     if settings.teacher is None:
@@ -65,20 +65,13 @@ def _default_steps(has_boxes: bool, size: DataSize) -> int:
 
 def _build(settings: WeftnetSettings, task: Task, weights: Weights) -> Weftnet:
     classes = len(task.classes) if task.priors.has_boxes else 0
-    strides = STRIDES if classes else STRIDES[:-1]
-    backbone, widths = feature_backbone(settings.backbone, strides, task.channels, weights)
-    if isinstance(backbone, MobileNetV3Features):
-        blocks: Any = backbone.blocks
-        if classes:  # its last stage only widens for a classifier
-            widths[-1], blocks[-1] = blocks[-1][0].conv.in_channels, nn.Identity()
-        else:  # it would run the stages that nothing reads
-            backbone.blocks = blocks[: backbone.feature_info.get("stage")[-1]]
-    freeze_wide_filters(backbone)
+    backbone, widths = build_backbone(settings.backbone, task.channels, weights, classes > 0)
     teacher = None
     if settings.teacher and settings.teacher_inspects:
         teacher = InspectingTeacher(settings.teacher, weights)
-    features = settings.teacher is not None
-    return Weftnet(backbone, widths, settings.width, classes, task.has_masks, features, teacher)
+    features, looks_twice = settings.teacher is not None, classes > 0 and settings.views > 0
+    shape = Shape(settings.width, classes, task.has_masks, features, looks_twice)
+    return Weftnet(backbone, widths, shape, teacher)
 
 
 def _distil(

@@ -16,6 +16,7 @@ class WeftnetSettings(MethodSettings):
     int8: bool
     teacher: str | None = None  # a bundle of version 1 names none, and has no feature head
     teacher_inspects: bool = False
+    views: Annotated[int, Field(ge=0, le=8)] = 0  # nor has it a second look
 
     def backbones(self) -> list[str]:
         return [self.backbone, self.teacher] if self.teacher else [self.backbone]

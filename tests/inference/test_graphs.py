@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from weftscan.inference.runtime import OpenVinoRuntime
+from weftscan.inference.graphs import Graph
 
 
 def test_only_the_first_inference_runs_alone(monkeypatch):
@@ -14,10 +14,10 @@ def test_only_the_first_inference_runs_alone(monkeypatch):
             return False
         return True
 
-    monkeypatch.setattr(OpenVinoRuntime, "_has_run", False)
-    monkeypatch.setattr(OpenVinoRuntime, "_infer", meets_another)
-    runtime = object.__new__(OpenVinoRuntime)
+    monkeypatch.setattr(Graph, "_has_run", False)
+    monkeypatch.setattr(Graph, "_infer", meets_another)
+    graph = object.__new__(Graph)
     with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(runtime.run, [0.2, 0.2])) == [False, False]
+        assert list(pool.map(graph.run, [0.2, 0.2])) == [False, False]
         meeting.reset()
-        assert list(pool.map(runtime.run, [30, 30])) == [True, True]
+        assert list(pool.map(graph.run, [30, 30])) == [True, True]
