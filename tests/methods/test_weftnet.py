@@ -5,7 +5,7 @@ import torch.nn.functional as F
 
 from weftscan.methods.common.light import even_light, local_mean
 from weftscan.methods.weftnet.muon import MuonWithAdamW
-from weftscan.methods.weftnet.network import _spread
+from weftscan.methods.weftnet.network import spread
 
 
 def test_even_light_and_the_shuffle_are_torchs_own_operations():
@@ -17,7 +17,7 @@ def test_even_light_and_the_shuffle_are_torchs_own_operations():
     gain = F.interpolate(4 / (light + 8), scale_factor=16.0, mode="bilinear")
     assert torch.allclose(even_light(tiles), (pixels + 8) * gain - 4, atol=1e-5)
     blocks = torch.rand(2, 16, 3, 5)
-    assert torch.equal(_spread(blocks), F.pixel_shuffle(blocks, 4)[:, 0])
+    assert torch.equal(spread(blocks), F.pixel_shuffle(blocks, 4)[:, 0])
 
 
 def test_muon_steps_along_the_gradients_orthogonal_factor_and_keeps_the_norm():

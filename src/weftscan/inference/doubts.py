@@ -3,14 +3,27 @@
 import cv2
 import numpy as np
 
-from weftscan.imaging.arrays import Flags, Integers
+from weftscan.imaging.arrays import Flags, Floats, Integers
 from weftscan.inference.anomaly.cells import CELL
 
-LEAST_DOUBT = 0.05
+DOUBT, FAINT_DOUBT = 0.15, 0.07  # a place needs a cell of the first, and spans those of the second
 MARGIN = 2  # cells of cloth around the doubted ones, as a faint end may reach beyond them
 STEP = 4  # cells. Larger windows grow by these, since each new size takes time to set up.
 
 Window = tuple[slice, slice]  # rows and columns, in pixels
+
+
+def doubted_cells(doubts: Floats, judged: Flags) -> Flags:
+    """The cells that need a second look. `judged` may end before the padding does."""
+    if doubts.max() < DOUBT:
+        return np.zeros(doubts.shape, bool)
+    rows, columns = judged.shape
+    on_cloth = np.zeros(doubts.shape, np.uint8)
+    # A cell that the cloth's edge runs through may count as ground.
+    on_cloth[:rows, :columns] = cv2.dilate(judged.view(np.uint8), np.ones((3, 3), np.uint8))
+    doubts = doubts * on_cloth
+    _, places = cv2.connectedComponents((doubts >= FAINT_DOUBT).view(np.uint8))
+    return np.isin(places, np.unique(places[doubts >= DOUBT]))
 
 
 def windows_around(doubted: Flags, least_side: int) -> list[Window]:

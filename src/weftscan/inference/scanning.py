@@ -3,7 +3,6 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from weftscan.imaging import boxes as box_ops
@@ -12,7 +11,7 @@ from weftscan.imaging.edges import Edges
 from weftscan.inference.anomaly.canvas import as_all_cloth, cell_masks
 from weftscan.inference.anomaly.cells import CELL, Cells
 from weftscan.inference.bundle import Preprocessing
-from weftscan.inference.doubts import LEAST_DOUBT, windows_around
+from weftscan.inference.doubts import doubted_cells, windows_around
 from weftscan.inference.examination import Examination
 from weftscan.inference.joining import runners_up
 from weftscan.inference.precision import CloseCalls
@@ -50,7 +49,7 @@ class Scanner:
         on_cloth, is_seen = cell_masks(examination, scaled.shape)
         if spec.views:
             doubts, features = self._skim(seen)
-            found, others, heat = self._look_again(seen, _doubted(doubts, on_cloth & is_seen))
+            found, others, heat = self._look_again(seen, doubted_cells(doubts, on_cloth & is_seen))
         else:
             search = self._search_whole(seen, grid=CELL)
             found, others, heat = search.found, Detections.none(), search.heat
@@ -98,16 +97,6 @@ class Scanner:
                 rest = runners_up(search.results[0].candidates, search.found)
                 others.append(rest.with_boxes(rest.boxes + corner))
         return Detections.concatenate(found).best_first(), Detections.concatenate(others), heat
-
-
-def _doubted(doubts: Floats, judged: Flags) -> Flags:
-    """The cells that need a second look. `judged` may end before the padding does."""
-    doubted = np.zeros(doubts.shape, bool)
-    rows, columns = judged.shape
-    # A cell that the cloth's edge runs through may count as ground.
-    near_cloth = cv2.dilate(judged.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    doubted[:rows, :columns] = near_cloth & (doubts[:rows, :columns] >= LEAST_DOUBT)
-    return doubted
 
 
 def _without_reflections(found: Detections, edges: Edges, scaled_width: int) -> Detections:

@@ -28,6 +28,7 @@ class LessonCrop(NamedTuple):
     pixels: Pixels
     defects: Flags  # the pixels of drawn and labelled defects
     is_complete: bool  # False if it may hold a real defect that nobody has marked
+    is_outlined: bool  # False also if a real defect's pixels are only its filled box
 
 
 class LessonCrops:
@@ -50,9 +51,10 @@ class LessonCrops:
         count = rng.choice(len(DEFECT_COUNT_ODDS), p=DEFECT_COUNT_ODDS) if is_complete else 0
         for _ in range(count):
             defects |= draw_defect(cloth, rng)
+        has_outlines = crop.mask is not None or not len(crop.boxes)
         drawn = _unlabelled((cloth + 0.5).clip(0, 255).astype(np.uint8))
         lit = relight(drawn, *(1 + LIGHT * rng.uniform(-1, 1, 2)))
-        return LessonCrop(lit.pixels, defects, is_complete)
+        return LessonCrop(lit.pixels, defects, is_complete, is_complete and has_outlines)
 
     def _draw_cloth(self, rng: np.random.Generator) -> tuple[Sample, bool]:
         if rng.random() < GENERATED_SHARE or not self._styles:

@@ -11,7 +11,8 @@ from weftscan.data.augment.lessons import LessonCrops
 from weftscan.methods.common.interface import Batch, Objective
 from weftscan.methods.common.light import CELL
 from weftscan.methods.weftnet.heads import DIRECTIONS
-from weftscan.methods.weftnet.network import Weftnet
+from weftscan.methods.weftnet.loss import mask_losses
+from weftscan.methods.weftnet.network import Weftnet, spread
 from weftscan.methods.weftnet.teacher import Projection, Teacher
 
 GROUP = 16  # lessons go through the teacher together
@@ -19,6 +20,7 @@ FIRST_GROUPS = 20  # these choose the projection
 RECENT_GROUPS = 64  # a step draws from so many
 REPEATS = 5  # how often a lesson is used, on average: the teacher is the dearer part
 WEIGHTS = {"teacher": 1.0, "distance": 10.0, "drawn": 3.0}
+OUTLINE_WEIGHT = 0.5
 DRAWN_LOGIT = -4.0  # nearly every cell is good cloth
 
 
@@ -29,6 +31,8 @@ class Lesson(NamedTuple):
     targets: Tensor  # (rows, columns, depth), from the teacher
     on_defect: Tensor  # (rows, columns)
     on_cloth: Tensor  # the cells beside a defect are neither
+    outline: Tensor  # (side, side): the defects' pixels
+    is_outlined: Tensor  # whether those are all of its defects' pixels, and no others
 
 
 class Lessons:
@@ -60,10 +64,12 @@ class Lessons:
         rng = np.random.default_rng([self._seed, group, 2])
         crops = zip(*(self._crops.draw(rng) for _ in range(GROUP)), strict=True)
         device = next(self._teacher.parameters()).device
-        pixels, defects, is_complete = (torch.from_numpy(np.stack(c)).to(device) for c in crops)
+        pixels, defects, is_complete, is_outlined = (
+            torch.from_numpy(np.stack(part)).to(device) for part in crops
+        )
         on_defect = F.max_pool2d(defects.float(), CELL)
         on_cloth = (F.max_pool2d(on_defect, 3, 1, 1) == 0) & is_complete[:, None, None]
-        return Lesson(pixels, self._teacher(pixels), on_defect > 0, on_cloth)
+        return Lesson(pixels, self._teacher(pixels), on_defect > 0, on_cloth, defects, is_outlined)
 
     def _project(self, group: Lesson) -> Lesson:
         return group._replace(targets=self.projection(group.targets))
@@ -87,14 +93,18 @@ class Distillation(Objective):
             lesson = _cut(self._lessons.draw(self._count, step), self._side)
         network, count = self.network, self._count
         tiles = lesson.pixels if batch is None else torch.cat([lesson.pixels, batch.tiles])
-        labelled = slice(count, None)
-        levels = network.levels(tiles, None if batch is None else labelled)
+        outlines = batch is not None and network.mask_head is not None
+        going_on = slice(0 if outlines else count, None)
+        levels = network.levels(tiles, None if batch is None else going_on)
         cells = network.scan_head(levels.at8, levels.scanned)
         terms = lesson_losses(network.scan_head.features(cells[:count]), lesson)
-        if batch is not None:
-            own = levels._replace(at4=levels.at4[labelled], at8=levels.at8[labelled])
-            terms |= network.label_losses(own, cells[labelled], batch)
-        return terms
+        if batch is None:
+            return terms
+        maps = network.maps(levels._replace(at4=levels.at4[going_on], at8=levels.at8[going_on]))
+        if maps.mask_logits is not None:
+            terms["drawn_mask"] = _outline_loss(spread(maps.mask_logits[:count]), lesson)
+            maps = maps.of_tiles(slice(count, None))
+        return terms | network.label_losses(maps, cells[count:], batch)
 
 
 def lesson_losses(features: Tensor, lesson: Lesson) -> dict[str, Tensor]:
@@ -111,11 +121,26 @@ def lesson_losses(features: Tensor, lesson: Lesson) -> dict[str, Tensor]:
     return {name: WEIGHTS[name] * term for name, term in terms.items()}
 
 
+def _outline_loss(logits: Tensor, lesson: Lesson) -> Tensor:
+    """Drawn defects teach the mask head shapes of which a few dozen real ones show too little."""
+    known = lesson.is_outlined
+    if not known.any():
+        return logits.sum() * 0
+    terms = mask_losses(logits[known], lesson.outline[known], known[known])
+    return OUTLINE_WEIGHT * (terms["mask"] + terms["dice"])
+
+
 def _cut(lesson: Lesson, side: int) -> Lesson:
     """A random square of each lesson. The teacher needs more surroundings than a small crop has."""
     cells = side // CELL
     top, left = torch.randint(lesson.targets.shape[1] - cells + 1, (2,)).tolist()
+    of_cells = np.s_[:, top : top + cells, left : left + cells]
+    of_pixels = np.s_[:, top * CELL : top * CELL + side, left * CELL : left * CELL + side]
     return Lesson(
-        lesson.pixels[:, top * CELL :, left * CELL :][:, :side, :side],
-        *(part[:, top : top + cells, left : left + cells] for part in lesson[1:]),
+        lesson.pixels[of_pixels],
+        lesson.targets[of_cells],
+        lesson.on_defect[of_cells],
+        lesson.on_cloth[of_cells],
+        lesson.outline[of_pixels],
+        lesson.is_outlined,
     )

@@ -24,6 +24,10 @@ class Maps(NamedTuple):
     centres: Tensor  # (cells, 2)
     mask_logits: Tensor | None  # (batch, 4 x 4 pixels, height / 4, width / 4)
 
+    def of_tiles(self, tiles: slice) -> "Maps":
+        masks = None if self.mask_logits is None else self.mask_logits[tiles]
+        return Maps(self.logits[tiles], self.boxes[tiles], self.centres, masks)
+
 
 class Shape(NamedTuple):
     """What a weftnet is made of, besides its backbone."""
@@ -109,15 +113,14 @@ class Weftnet(Network):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         levels = self.levels(batch.tiles, ALL)
         cells = self.scan_head(levels.at8, levels.scanned) if self.shape.looks_twice else None
-        return self.label_losses(levels, cells, batch)
+        return self.label_losses(self.maps(levels), cells, batch)
 
-    def label_losses(self, levels: Levels, cells: Tensor | None, batch: Batch) -> dict[str, Tensor]:
-        """The losses on labelled crops, from their levels and their cells in the scan head."""
-        maps = self.maps(levels)
+    def label_losses(self, maps: Maps, cells: Tensor | None, batch: Batch) -> dict[str, Tensor]:
+        """The losses on labelled crops, from their maps and their cells in the scan head."""
         outlines = "masks" if self.mask_head else "boxes"
         terms = loss.detection_losses(maps.logits, maps.boxes, maps.centres, batch, outlines)
         if maps.mask_logits is not None:
-            terms |= loss.mask_losses(_spread(maps.mask_logits), batch.masks > 0, batch.outlined)
+            terms |= loss.mask_losses(spread(maps.mask_logits), batch.masks > 0, batch.outlined)
         if cells is not None and self.shape.looks_twice:
             terms["doubt"] = loss.doubt_loss(self.scan_head.doubt_logits(cells), batch.masks > 0)
         return terms
@@ -133,10 +136,10 @@ class Weftnet(Network):
         # The two heads are fooled by different cloth, so a score is the mean of their opinions.
         peaks = F.max_pool2d(maps.mask_logits, STRIDE // 4).amax(1, keepdim=True)
         peaks = torch.minimum(F.max_pool2d(peaks, 3, 1, 1).flatten(1), best + MASK_LEAD)
-        return boxes, ((best + peaks) / 2).sigmoid(), labels, _spread(maps.mask_logits.sigmoid())
+        return boxes, ((best + peaks) / 2).sigmoid(), labels, spread(maps.mask_logits.sigmoid())
 
 
-def _spread(blocks: Tensor) -> Tensor:
+def spread(blocks: Tensor) -> Tensor:
     """A pixel shuffle to (batch, height, width), in a form that suits channels-last memory."""
     batch, _, rows, columns = blocks.shape
     by_row = blocks.permute(0, 2, 3, 1).reshape(-1, columns, 4, 4).transpose(1, 2)
