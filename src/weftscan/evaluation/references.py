@@ -18,7 +18,7 @@ from weftscan.inference.anomaly.regions import find_regions
 from weftscan.inference.detector import Detector
 
 MOST_IMAGES = 80  # of a style
-ENOUGH_GOOD = 6  # with fewer good images, the cloth around labelled defects is added
+ENOUGH_GOOD = 6  # with fewer good images, any number of labelled ones may be added
 MOST_EXAMPLES = 60  # of a class, in a style
 ENOUGH_VERDICTS, MOST_RAISED = 10, 1.2  # to move a style's level, and by how much at most
 
@@ -41,7 +41,9 @@ def fit_references(detector: Detector, dataset: Dataset, budget: float) -> dict[
     for style, records in sorted(by_style.items()):
         # A rejected mark is no usual cloth: fitted to it, the level would rise above real defects.
         good = [record for record in records if record.is_good and not record.roll]
-        chosen = (good if len(good) >= ENOUGH_GOOD else records)[:MOST_IMAGES]
+        # The cloth around labelled defects is good too, and shows other lots and selvedges.
+        around = [record for record in records if not (record.is_good or record.roll)]
+        chosen = (good + around[: len(good)] if len(good) >= ENOUGH_GOOD else records)[:MOST_IMAGES]
         cells = ordered_map(lambda r: _good_cells(detector, dataset, r), chosen, detector.threads)
         if found := [own for own in cells if own and own.judged.any()]:
             references[style] = Reference.fit(found, budget)

@@ -19,6 +19,7 @@ from weftscan.inference.scanning import Scan
 
 STEEPNESS = 4.0  # a place twice as strong has 2 ** 4 times the odds
 HIGHEST_SCORE = 0.9999
+ONE_CELL = np.array([-CELL, -CELL, CELL, CELL], np.float32)  # grows a box
 SAME_LENGTH = 2.0  # a taught box this many times shorter than a place is only a part of it
 
 
@@ -55,8 +56,7 @@ def both_senses(scan: Scan, bundle: Bundle, style: str | None) -> Senses:
         if _is_accounted_for(region, reported):
             continue
         if region.is_broad and region.strength >= 1:  # weaker boxes on it are not further defects
-            grown = region.box[None] + np.array([-CELL, -CELL, CELL, CELL])
-            inside = box_ops.intersections(grown, taught.boxes)[0]
+            inside = box_ops.intersections(region.box[None] + ONE_CELL, taught.boxes)[0]
             is_outside = inside < INSIDE_SHARE * box_ops.areas(taught.boxes)
             taught = taught[is_outside | (taught.scores > _score(region, threshold))]
         if scan.heat is not None and region.strength >= 1:
@@ -75,8 +75,9 @@ def _is_accounted_for(region: Region, reported: Detections) -> bool:
     if not len(reported):
         return False
     span = reported.boxes[:, 2:].max(0) - reported.boxes[:, :2].min(0)
-    if region.is_broad:  # its box is exact, so one detection must have seen it whole
-        return bool(box_ops.iou(region.box[None], reported.boxes).max() > 0.5)
+    if region.is_broad:  # its box is right to a cell, so one detection must have seen it whole
+        boxes = np.vstack([reported.boxes, reported.boxes + ONE_CELL])
+        return bool(box_ops.iou(region.box[None], boxes).max() > 0.5)
     return bool((region.box[2:] - region.box[:2]).max() <= SAME_LENGTH * span.max() + 8 * CELL)
 
 
