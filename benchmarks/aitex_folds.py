@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import torch
+from labelled import HISTORY, train_and_score
 from torch import Tensor
 
 from weftscan.data.dataset import Dataset
@@ -20,11 +21,7 @@ from weftscan.methods.common.light import even_light
 from weftscan.methods.weftnet.loss import mask_losses
 from weftscan.methods.wnet.peaks import peaks
 from weftscan.params import parse_params
-from weftscan.steps.augment import augment
-from weftscan.steps.cluster import cluster
-from weftscan.steps.evaluate import evaluate
 from weftscan.steps.ingest import ingest
-from weftscan.steps.train import train
 
 FOLDS, VALIDATION_EVERY = 3, 5
 
@@ -50,36 +47,21 @@ class UNet(Network):
 
 
 def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
-    method = {"int8": False, "teacher": None} if unet else {}
+    method = {"int8": False, "teacher": None, "views": 0} if unet else {}
     params = parse_params({"train": {"minutes": minutes}, "weftnet": method}, "")
     ingest(data, scratch / "all", params.ingest, params.seed)
-    records = sorted(Dataset(scratch / "all").records, key=lambda r: (r.is_good, r.sha256))
+    photographed = (record for record in Dataset(scratch / "all").records if not record.drawn)
+    records = sorted(photographed, key=lambda record: (record.is_good, record.sha256))
     found = defective = flagged = good = dice = 0
     for fold in range(FOLDS):
         rest = [record for index, record in enumerate(records) if index % FOLDS != fold]
         splits = {record.sha256: "test" for record in records}
         splits |= {r.sha256: "train" if i % VALIDATION_EVERY else "val" for i, r in enumerate(rest)}
         here = scratch / f"fold{fold}"
-        write_history(here / "splits.csv", {sha: Placement(at) for sha, at in splits.items()})
-        inputs = dataset, augmented, priors = here / "dataset", here / "augmented", here / "priors"
-        ingest(data, dataset, params.ingest, params.seed, here / "splits.csv")
-        augment(dataset, augmented, params.augment, params.seed)
-        cluster(dataset, priors, params.cluster, params.seed)
+        write_history(here / HISTORY, {sha: Placement(at) for sha, at in splits.items()})
         swap = mock.patch("weftscan.methods.weftnet.recipe._build", side_effect=lambda *_: UNet())
         with swap if unet else nullcontext():
-            train(
-                "weftnet",
-                *inputs,
-                here / "trained",
-                here / "checkpoints",
-                method_settings=params.by_method["weftnet"],
-                settings=params.train,
-                draw=params.augment.draw,
-                seed=params.seed,
-            )
-        scores = evaluate(
-            here / "trained", dataset, here / "evaluated", params.evaluate, params.seed
-        )
+            scores = train_and_score([data], here, params)
         test = scores.splits["test"]
         hits, alarms = test.rates["defective_found"], test.rates["good_flagged"]
         found, defective = found + hits.k, defective + hits.n

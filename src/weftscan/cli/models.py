@@ -17,23 +17,23 @@ MEASURES = {"val_found_ap": "found AP", "val_map50": "mAP50"}  # shown where a v
 
 def models(workspace: WorkspaceOption = HERE, as_json: JsonOption = False) -> None:
     """List the versions, their styles, the gate's decisions, and who changed the champion."""
-    from weftscan.loading.registered import registered_model
+    from weftscan.loading.registered import list_model
 
-    with registered_model(Workspace(workspace)) as model:
-        from weftscan.registry.listing import describe_versions  # MLflow is set up by now
-
-        versions, changes = describe_versions(model), model.changes()
+    listed = list_model(Workspace(workspace))
+    versions, changes = listed["versions"], listed["changes"]
     if wants_json(as_json):
         print_json(versions)
         return
-    header = (model.name, "aliases", "gate", "method", "registered", "styles", "validation")
+    header = (listed["name"], "aliases", "gate", "method", "registered", "styles", "validation")
     print_table(header, map(_table_row, versions))
     if changes:
         print()
-        print_table(
-            ("champion", "by", "who", "when (UTC)", "why"),
-            ((c.version, c.action, c.who, c.when[:16].replace("T", " "), c.why) for c in changes),
-        )
+        print_table(("champion", "by", "who", "when (UTC)", "why"), map(_change_row, changes))
+
+
+def _change_row(change: dict[str, Any]) -> tuple[Any, ...]:
+    when = change["when"][:16].replace("T", " ")
+    return change["version"], change["action"], change["who"], when, change["why"]
 
 
 def _table_row(version: dict[str, Any]) -> tuple[Any, ...]:

@@ -178,22 +178,9 @@ def register(
     as_json: JsonOption = False,
 ) -> None:
     """Log the run in MLflow, register its winner, and put it to the gate."""
-    from weftscan.registry.store import Store
-    from weftscan.steps.register import register
-    from weftscan.workspace.provenance import provenance
+    from weftscan.steps.register_again import register_in
 
-    params = _params(changes)
-    registration = register(
-        comparison,
-        [evaluated / name for name in params.methods],
-        dataset,
-        out,
-        Store.of(WORKSPACE.root),
-        params.registration,
-        params.seed,
-        params=params.as_written(),
-        provenance=provenance(WORKSPACE, params.data),
-    )
+    registration = register_in(WORKSPACE, comparison, evaluated, dataset, out, _params(changes))
     print_result(registration.model_dump(exclude={"format_version"}), as_json)
 
 

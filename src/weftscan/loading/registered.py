@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from weftscan import __version__
 from weftscan.common.errors import UserError
+from weftscan.loading.answers import remembered
 from weftscan.loading.caches import bundle_cache
 from weftscan.loading.installation import require_training_tools
 from weftscan.loading.origin import FoundBundle
@@ -26,10 +28,11 @@ def find_registered(reference: str, workspace: Workspace, name: str | None = Non
         "`--model DIR`.",
     )
     name, cache = name or _own_name(workspace), bundle_cache(workspace)
-    if known := Store.of(workspace.root).local_version(name, reference):
-        number, bundle_id = known
-        if (folder := cached_bundle(cache, bundle_id)).exists():  # spares MLflow's slow import
-            return FoundBundle(folder, f"{name} version {number}")
+    listed = list_model(workspace, name)["versions"] if Store.of(workspace.root).database else []
+    for row in listed:
+        folder = cached_bundle(cache, str(row["bundle_id"]))
+        if reference in (str(row["version"]), *row["aliases"]) and folder.exists():
+            return FoundBundle(folder, f"{name} version {row['version']}")
     with registered_model(workspace, name) as model:
         version = model.find(reference)
         return FoundBundle(model.fetch(version, cache), f"{name} version {version.version}")
@@ -37,11 +40,22 @@ def find_registered(reference: str, workspace: Workspace, name: str | None = Non
 
 def champion_of(workspace: Workspace) -> FoundBundle | None:
     """The champion for the workspace's present data, if there is one yet."""
-    if Store.of(workspace.root).is_new:
-        return None
-    with registered_model(workspace) as model:
-        has_champion = "champion" in model.aliases()
+    listed = [] if Store.of(workspace.root).is_new else list_model(workspace)["versions"]
+    has_champion = any("champion" in row["aliases"] for row in listed)
     return find_registered("champion", workspace) if has_champion else None
+
+
+def list_model(workspace: Workspace, name: str | None = None) -> Any:
+    """What `describe_model` says of a model. An unchanged local registry needs no MLflow for it."""
+
+    def ask() -> Any:
+        with registered_model(workspace, name) as model:
+            from weftscan.registry.listing import describe_model  # MLflow is set up by now
+
+            return describe_model(model)
+
+    name = name or _own_name(workspace)
+    return remembered(Store.of(workspace.root), f"weftscan {__version__} lists {name}", ask)
 
 
 @contextmanager

@@ -8,6 +8,12 @@ from weftscan.registry.promotion import stored_decision
 from weftscan.registry.versions import STYLES_TAG, RegisteredModel
 
 
+def describe_model(model: RegisteredModel) -> dict[str, Any]:
+    """The model's name, its versions and its changes of champion, as plain values."""
+    changes = [change.model_dump() for change in model.changes()]
+    return {"name": model.name, "versions": describe_versions(model), "changes": changes}
+
+
 def describe_versions(model: RegisteredModel) -> list[dict[str, Any]]:
     """A row for each version, oldest first. A measure that is not known is left out."""
     aliases, changes = model.aliases(), model.changes()
@@ -20,6 +26,7 @@ def describe_versions(model: RegisteredModel) -> list[dict[str, Any]]:
                 "name": version.name,
                 "version": number,
                 "aliases": [alias for alias, holder in aliases.items() if holder == number],
+                "bundle_id": tags.get("bundle"),
                 "method": tags.get("method"),
                 "registered": f"{registered:%F %R}",
                 "styles": json.loads(tags.get(STYLES_TAG, "[]")),

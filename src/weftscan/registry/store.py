@@ -5,13 +5,14 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from weftscan.common.errors import UserError
+from weftscan.common.files import digest
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -26,12 +27,6 @@ ARTIFACT_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
-BUNDLE_QUERY = """
-SELECT version, value FROM model_version_tags JOIN model_versions USING (name, version)
-WHERE name = :name AND key = 'bundle' AND current_stage != 'Deleted_Internal' AND version =
-    coalesce(:number, (SELECT version FROM registered_model_aliases
-                       WHERE name = :name AND alias = :alias))
-"""
 
 
 @dataclass(frozen=True)
@@ -67,18 +62,10 @@ class Store:
         """Whether the database is yet to be made. Connecting would make it."""
         return self.database is not None and not self.database.exists()
 
-    def local_version(self, name: str, reference: str) -> tuple[int, str] | None:
-        """A version's number and bundle id from a local database, without MLflow's slow import."""
-        if self.database is None or self.is_new:
-            return None
-        number = int(reference) if reference.isdecimal() else None
-        with closing(sqlite3.connect(self.database)) as database, suppress(sqlite3.Error):
-            found: tuple[int, str] | None = database.execute(
-                BUNDLE_QUERY,
-                {"name": name, "number": number, "alias": reference},
-            ).fetchone()
-            return found
-        return None
+    def state(self) -> str:
+        """A fingerprint of all that a local database holds."""
+        files = (Path(f"{self.database}{suffix}") for suffix in ("", "-wal"))
+        return digest(*(file.read_bytes() for file in files if file.exists()))
 
     @contextmanager
     def connect(self) -> Iterator["MlflowClient"]:
