@@ -1,6 +1,6 @@
 """AITEX in three folds: weftnet, or a ResNet-18 U-Net with the same crops, loop and time.
 
-python benchmarks/aitex_folds.py AITEX SCRATCH [--minutes 10] [--unet]
+python benchmarks/aitex_folds.py AITEX SCRATCH [--minutes 10 | --steps N] [--unet]
 
 `--unet` needs the peers' environment. Each image is tested once. A fifth of the rest calibrates.
 """
@@ -46,9 +46,9 @@ class UNet(Network):
         return mask_losses(logits, batch.masks > 0, batch.outlined)
 
 
-def run(data: Path, scratch: Path, minutes: float, unet: bool) -> None:
+def run(data: Path, scratch: Path, unet: bool, **length: float) -> None:
     method = {"int8": False, "teacher": None, "views": 0} if unet else {}
-    params = parse_params({"train": {"minutes": minutes}, "weftnet": method}, "")
+    params = parse_params({"train": length, "weftnet": method}, "")
     ingest(data, scratch / "all", params.ingest, params.seed)
     photographed = (record for record in Dataset(scratch / "all").records if not record.drawn)
     records = sorted(photographed, key=lambda record: (record.is_good, record.sha256))
@@ -79,5 +79,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--steps", type=int)
     parser.add_argument("--unet", action="store_true")
     run(**vars(parser.parse_args()))

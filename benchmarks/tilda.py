@@ -19,7 +19,9 @@ from weftscan.training.start import Start
 NEW_EVERY = 4  # captures
 
 
-def measure(data: list[Path], here: Path, unseen: list[Path], settings: dict, start=None) -> None:
+def measure(
+    data: list[Path], here: Path, unseen: list[Path], settings: dict, start: Start | None = None
+) -> None:
     scores = train_and_score(data, here, parse_params(settings, ""), start)
     for name, split in scores.splits.items():
         figures = ", ".join(f"{m} {split.measures[m]:.3f}" for m in ("map10", "map50", "map50_95"))
