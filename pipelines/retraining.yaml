@@ -383,6 +383,8 @@ components:
       parameters:
         augment:
           parameterType: STRING
+        champion:
+          parameterType: STRING
         cluster:
           parameterType: STRING
         compare:
@@ -500,6 +502,8 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        champion:
+          parameterType: STRING
         gpus:
           parameterType: NUMBER_INTEGER
         method:
@@ -531,6 +535,8 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        champion:
+          parameterType: STRING
         gpus:
           parameterType: NUMBER_INTEGER
         method:
@@ -562,6 +568,8 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        champion:
+          parameterType: STRING
         gpus:
           parameterType: NUMBER_INTEGER
         method:
@@ -593,6 +601,8 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        champion:
+          parameterType: STRING
         gpus:
           parameterType: NUMBER_INTEGER
         method:
@@ -624,6 +634,8 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
+        champion:
+          parameterType: STRING
         gpus:
           parameterType: NUMBER_INTEGER
         method:
@@ -1226,28 +1238,30 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef resolve(\n    repository: str, ref: str, methods: list, pinned_methods:\
           \ bool, storage: str, image: str\n) -> NamedTuple(\n    \"Resolved\",\n\
-          \    data=str,\n    splits=str,\n    ingest=str,\n    augment=str,\n   \
-          \ cluster=str,\n    train=dict,\n    need_boxes=list,\n    evaluate=str,\n\
-          \    compare=str,\n    params=str,\n    provenance=dict,\n):\n    \"\"\"\
-          Turn a git ref into the data's hash and each step's settings. It must never\
-          \ be cached.\"\"\"\n    import json\n\n    from weftscan import UserError,\
-          \ __version__\n    from weftscan.kubeflow.earlier_splits import pin_splits\n\
-          \    from weftscan.kubeflow.revision import read_revision, stage_settings\n\
-          \n    revision = read_revision(repository, ref)\n    if not pinned_methods\
-          \ and set(revision.params.methods) != set(methods):\n        raise UserError(\n\
-          \            f\"params.yaml at {ref} lists {', '.join(revision.params.methods)},\
-          \ but this pipeline \"\n            f\"was compiled for {', '.join(methods)}.\
-          \ Submit or schedule it again.\"\n        )\n    params = revision.params.model_copy(update={\"\
-          methods\": methods})\n    return (\n        revision.data.model_dump_json(),\n\
-          \        pin_splits(revision, storage, image),\n        stage_settings(params,\
-          \ \"ingest\"),\n        stage_settings(params, \"augment\"),\n        stage_settings(params,\
-          \ \"cluster\"),\n        {method: stage_settings(params, \"train\", method)\
-          \ for method in methods},\n        params.methods_that_need_boxes,\n   \
-          \     stage_settings(params, \"evaluate\"),\n        stage_settings(params,\
-          \ \"compare\"),\n        json.dumps(params.as_written()),\n        {\n \
-          \           \"weftscan.version\": __version__,\n            \"mlflow.source.git.commit\"\
-          : revision.commit,\n            \"data.dvc_hash\": revision.data.md5,\n\
-          \            \"image\": image,\n        },\n    )\n\n"
+          \    data=str,\n    splits=str,\n    champion=str,\n    ingest=str,\n  \
+          \  augment=str,\n    cluster=str,\n    train=dict,\n    need_boxes=list,\n\
+          \    evaluate=str,\n    compare=str,\n    params=str,\n    provenance=dict,\n\
+          ):\n    \"\"\"Turn a git ref into the data's hash and each step's settings.\
+          \ It must never be cached.\"\"\"\n    import json\n\n    from weftscan import\
+          \ UserError, __version__\n    from weftscan.kubeflow.champion import shelve_champion\n\
+          \    from weftscan.kubeflow.earlier_splits import pin_splits\n    from weftscan.kubeflow.revision\
+          \ import read_revision, stage_settings\n\n    revision = read_revision(repository,\
+          \ ref)\n    if not pinned_methods and set(revision.params.methods) != set(methods):\n\
+          \        raise UserError(\n            f\"params.yaml at {ref} lists {',\
+          \ '.join(revision.params.methods)}, but this pipeline \"\n            f\"\
+          was compiled for {', '.join(methods)}. Submit or schedule it again.\"\n\
+          \        )\n    params = revision.params.model_copy(update={\"methods\"\
+          : methods})\n    return (\n        revision.data.model_dump_json(),\n  \
+          \      pin_splits(revision, storage, image),\n        shelve_champion(params.registration.name,\
+          \ storage),\n        stage_settings(params, \"ingest\"),\n        stage_settings(params,\
+          \ \"augment\"),\n        stage_settings(params, \"cluster\"),\n        {method:\
+          \ stage_settings(params, \"train\", method) for method in methods},\n  \
+          \      params.methods_that_need_boxes,\n        stage_settings(params, \"\
+          evaluate\"),\n        stage_settings(params, \"compare\"),\n        json.dumps(params.as_written()),\n\
+          \        {\n            \"weftscan.version\": __version__,\n           \
+          \ \"mlflow.source.git.commit\": revision.commit,\n            \"data.dvc_hash\"\
+          : revision.data.md5,\n            \"image\": image,\n        },\n    )\n\
+          \n"
         image: weftscan:0.2.0-cpu
         resources:
           cpuRequest: 1.0
@@ -1447,17 +1461,18 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train(\n    method: str,\n    dataset: Input[Dataset],\n    augmented:\
           \ Input[Dataset],\n    priors: Input[Artifact],\n    settings: str,\n  \
-          \  gpus: int,\n    storage: str,\n    trained: Output[Model],\n) -> None:\n\
-          \    \"\"\"Train one method. With several GPUs, the command restarts itself\
-          \ under torchrun.\"\"\"\n    import json\n    import subprocess\n    import\
-          \ sys\n\n    # Not `auto`: a pod that was promised a GPU and has none must\
-          \ fail, and not crawl for days.\n    hardware = {\"train.device\": \"cuda\"\
-          \ if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes = json.loads(settings)\
-          \ | hardware\n    subprocess.run(\n        [\n            *(sys.executable,\
-          \ \"-m\", \"weftscan\", \"train\", dataset.path, f\"--method={method}\"\
-          ),\n            *(f\"--augmented={augmented.path}\", f\"--priors={priors.path}\"\
-          , f\"--out={trained.path}\"),\n            f\"--checkpoints={storage}/checkpoints\"\
-          ,\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
+          \  gpus: int,\n    storage: str,\n    champion: str,\n    trained: Output[Model],\n\
+          ) -> None:\n    \"\"\"Train one method. With several GPUs, the command restarts\
+          \ itself under torchrun.\"\"\"\n    import json\n    import subprocess\n\
+          \    import sys\n\n    # Not `auto`: a pod that was promised a GPU and has\
+          \ none must fail, and not crawl for days.\n    hardware = {\"train.device\"\
+          : \"cuda\" if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes\
+          \ = json.loads(settings) | hardware\n    subprocess.run(\n        [\n  \
+          \          *(sys.executable, \"-m\", \"weftscan\", \"train\", dataset.path,\
+          \ f\"--method={method}\"),\n            *(f\"--augmented={augmented.path}\"\
+          , f\"--priors={priors.path}\", f\"--out={trained.path}\"),\n           \
+          \ *(f\"--checkpoints={storage}/checkpoints\", f\"--champion={storage}/{champion}\"\
+          ),\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
           \ changes.items()),\n        ],\n        check=True,\n    )\n\n"
         env:
         - name: OMP_NUM_THREADS
@@ -1496,17 +1511,18 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train(\n    method: str,\n    dataset: Input[Dataset],\n    augmented:\
           \ Input[Dataset],\n    priors: Input[Artifact],\n    settings: str,\n  \
-          \  gpus: int,\n    storage: str,\n    trained: Output[Model],\n) -> None:\n\
-          \    \"\"\"Train one method. With several GPUs, the command restarts itself\
-          \ under torchrun.\"\"\"\n    import json\n    import subprocess\n    import\
-          \ sys\n\n    # Not `auto`: a pod that was promised a GPU and has none must\
-          \ fail, and not crawl for days.\n    hardware = {\"train.device\": \"cuda\"\
-          \ if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes = json.loads(settings)\
-          \ | hardware\n    subprocess.run(\n        [\n            *(sys.executable,\
-          \ \"-m\", \"weftscan\", \"train\", dataset.path, f\"--method={method}\"\
-          ),\n            *(f\"--augmented={augmented.path}\", f\"--priors={priors.path}\"\
-          , f\"--out={trained.path}\"),\n            f\"--checkpoints={storage}/checkpoints\"\
-          ,\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
+          \  gpus: int,\n    storage: str,\n    champion: str,\n    trained: Output[Model],\n\
+          ) -> None:\n    \"\"\"Train one method. With several GPUs, the command restarts\
+          \ itself under torchrun.\"\"\"\n    import json\n    import subprocess\n\
+          \    import sys\n\n    # Not `auto`: a pod that was promised a GPU and has\
+          \ none must fail, and not crawl for days.\n    hardware = {\"train.device\"\
+          : \"cuda\" if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes\
+          \ = json.loads(settings) | hardware\n    subprocess.run(\n        [\n  \
+          \          *(sys.executable, \"-m\", \"weftscan\", \"train\", dataset.path,\
+          \ f\"--method={method}\"),\n            *(f\"--augmented={augmented.path}\"\
+          , f\"--priors={priors.path}\", f\"--out={trained.path}\"),\n           \
+          \ *(f\"--checkpoints={storage}/checkpoints\", f\"--champion={storage}/{champion}\"\
+          ),\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
           \ changes.items()),\n        ],\n        check=True,\n    )\n\n"
         env:
         - name: OMP_NUM_THREADS
@@ -1545,17 +1561,18 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train(\n    method: str,\n    dataset: Input[Dataset],\n    augmented:\
           \ Input[Dataset],\n    priors: Input[Artifact],\n    settings: str,\n  \
-          \  gpus: int,\n    storage: str,\n    trained: Output[Model],\n) -> None:\n\
-          \    \"\"\"Train one method. With several GPUs, the command restarts itself\
-          \ under torchrun.\"\"\"\n    import json\n    import subprocess\n    import\
-          \ sys\n\n    # Not `auto`: a pod that was promised a GPU and has none must\
-          \ fail, and not crawl for days.\n    hardware = {\"train.device\": \"cuda\"\
-          \ if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes = json.loads(settings)\
-          \ | hardware\n    subprocess.run(\n        [\n            *(sys.executable,\
-          \ \"-m\", \"weftscan\", \"train\", dataset.path, f\"--method={method}\"\
-          ),\n            *(f\"--augmented={augmented.path}\", f\"--priors={priors.path}\"\
-          , f\"--out={trained.path}\"),\n            f\"--checkpoints={storage}/checkpoints\"\
-          ,\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
+          \  gpus: int,\n    storage: str,\n    champion: str,\n    trained: Output[Model],\n\
+          ) -> None:\n    \"\"\"Train one method. With several GPUs, the command restarts\
+          \ itself under torchrun.\"\"\"\n    import json\n    import subprocess\n\
+          \    import sys\n\n    # Not `auto`: a pod that was promised a GPU and has\
+          \ none must fail, and not crawl for days.\n    hardware = {\"train.device\"\
+          : \"cuda\" if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes\
+          \ = json.loads(settings) | hardware\n    subprocess.run(\n        [\n  \
+          \          *(sys.executable, \"-m\", \"weftscan\", \"train\", dataset.path,\
+          \ f\"--method={method}\"),\n            *(f\"--augmented={augmented.path}\"\
+          , f\"--priors={priors.path}\", f\"--out={trained.path}\"),\n           \
+          \ *(f\"--checkpoints={storage}/checkpoints\", f\"--champion={storage}/{champion}\"\
+          ),\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
           \ changes.items()),\n        ],\n        check=True,\n    )\n\n"
         env:
         - name: OMP_NUM_THREADS
@@ -1594,17 +1611,18 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train(\n    method: str,\n    dataset: Input[Dataset],\n    augmented:\
           \ Input[Dataset],\n    priors: Input[Artifact],\n    settings: str,\n  \
-          \  gpus: int,\n    storage: str,\n    trained: Output[Model],\n) -> None:\n\
-          \    \"\"\"Train one method. With several GPUs, the command restarts itself\
-          \ under torchrun.\"\"\"\n    import json\n    import subprocess\n    import\
-          \ sys\n\n    # Not `auto`: a pod that was promised a GPU and has none must\
-          \ fail, and not crawl for days.\n    hardware = {\"train.device\": \"cuda\"\
-          \ if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes = json.loads(settings)\
-          \ | hardware\n    subprocess.run(\n        [\n            *(sys.executable,\
-          \ \"-m\", \"weftscan\", \"train\", dataset.path, f\"--method={method}\"\
-          ),\n            *(f\"--augmented={augmented.path}\", f\"--priors={priors.path}\"\
-          , f\"--out={trained.path}\"),\n            f\"--checkpoints={storage}/checkpoints\"\
-          ,\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
+          \  gpus: int,\n    storage: str,\n    champion: str,\n    trained: Output[Model],\n\
+          ) -> None:\n    \"\"\"Train one method. With several GPUs, the command restarts\
+          \ itself under torchrun.\"\"\"\n    import json\n    import subprocess\n\
+          \    import sys\n\n    # Not `auto`: a pod that was promised a GPU and has\
+          \ none must fail, and not crawl for days.\n    hardware = {\"train.device\"\
+          : \"cuda\" if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes\
+          \ = json.loads(settings) | hardware\n    subprocess.run(\n        [\n  \
+          \          *(sys.executable, \"-m\", \"weftscan\", \"train\", dataset.path,\
+          \ f\"--method={method}\"),\n            *(f\"--augmented={augmented.path}\"\
+          , f\"--priors={priors.path}\", f\"--out={trained.path}\"),\n           \
+          \ *(f\"--checkpoints={storage}/checkpoints\", f\"--champion={storage}/{champion}\"\
+          ),\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
           \ changes.items()),\n        ],\n        check=True,\n    )\n\n"
         env:
         - name: OMP_NUM_THREADS
@@ -1643,17 +1661,18 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train(\n    method: str,\n    dataset: Input[Dataset],\n    augmented:\
           \ Input[Dataset],\n    priors: Input[Artifact],\n    settings: str,\n  \
-          \  gpus: int,\n    storage: str,\n    trained: Output[Model],\n) -> None:\n\
-          \    \"\"\"Train one method. With several GPUs, the command restarts itself\
-          \ under torchrun.\"\"\"\n    import json\n    import subprocess\n    import\
-          \ sys\n\n    # Not `auto`: a pod that was promised a GPU and has none must\
-          \ fail, and not crawl for days.\n    hardware = {\"train.device\": \"cuda\"\
-          \ if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes = json.loads(settings)\
-          \ | hardware\n    subprocess.run(\n        [\n            *(sys.executable,\
-          \ \"-m\", \"weftscan\", \"train\", dataset.path, f\"--method={method}\"\
-          ),\n            *(f\"--augmented={augmented.path}\", f\"--priors={priors.path}\"\
-          , f\"--out={trained.path}\"),\n            f\"--checkpoints={storage}/checkpoints\"\
-          ,\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
+          \  gpus: int,\n    storage: str,\n    champion: str,\n    trained: Output[Model],\n\
+          ) -> None:\n    \"\"\"Train one method. With several GPUs, the command restarts\
+          \ itself under torchrun.\"\"\"\n    import json\n    import subprocess\n\
+          \    import sys\n\n    # Not `auto`: a pod that was promised a GPU and has\
+          \ none must fail, and not crawl for days.\n    hardware = {\"train.device\"\
+          : \"cuda\" if gpus else \"cpu\", \"train.gpus\": max(gpus, 1)}\n    changes\
+          \ = json.loads(settings) | hardware\n    subprocess.run(\n        [\n  \
+          \          *(sys.executable, \"-m\", \"weftscan\", \"train\", dataset.path,\
+          \ f\"--method={method}\"),\n            *(f\"--augmented={augmented.path}\"\
+          , f\"--priors={priors.path}\", f\"--out={trained.path}\"),\n           \
+          \ *(f\"--checkpoints={storage}/checkpoints\", f\"--champion={storage}/{champion}\"\
+          ),\n            *(f\"--set={key}={json.dumps(value)}\" for key, value in\
           \ changes.items()),\n        ],\n        check=True,\n    )\n\n"
         env:
         - name: OMP_NUM_THREADS
@@ -2328,6 +2347,7 @@ root:
         - augment
         - cluster
         - ingest
+        - resolve
         - settings-ca-efficientdet
         inputs:
           artifacts:
@@ -2344,6 +2364,10 @@ root:
                 outputArtifactKey: priors
                 producerTask: cluster
           parameters:
+            champion:
+              taskOutputParameter:
+                outputParameterKey: champion
+                producerTask: resolve
             gpus:
               runtimeValue:
                 constant: 1.0
@@ -2373,6 +2397,7 @@ root:
         - augment
         - cluster
         - ingest
+        - resolve
         - settings-capsnet
         inputs:
           artifacts:
@@ -2389,6 +2414,10 @@ root:
                 outputArtifactKey: priors
                 producerTask: cluster
           parameters:
+            champion:
+              taskOutputParameter:
+                outputParameterKey: champion
+                producerTask: resolve
             gpus:
               runtimeValue:
                 constant: 1.0
@@ -2418,6 +2447,7 @@ root:
         - augment
         - cluster
         - ingest
+        - resolve
         - settings-cascade-rcnn
         inputs:
           artifacts:
@@ -2434,6 +2464,10 @@ root:
                 outputArtifactKey: priors
                 producerTask: cluster
           parameters:
+            champion:
+              taskOutputParameter:
+                outputParameterKey: champion
+                producerTask: resolve
             gpus:
               runtimeValue:
                 constant: 1.0
@@ -2463,6 +2497,7 @@ root:
         - augment
         - cluster
         - ingest
+        - resolve
         - settings-weftnet
         inputs:
           artifacts:
@@ -2479,6 +2514,10 @@ root:
                 outputArtifactKey: priors
                 producerTask: cluster
           parameters:
+            champion:
+              taskOutputParameter:
+                outputParameterKey: champion
+                producerTask: resolve
             gpus:
               runtimeValue:
                 constant: 1.0
@@ -2508,6 +2547,7 @@ root:
         - augment
         - cluster
         - ingest
+        - resolve
         - settings-wnet
         inputs:
           artifacts:
@@ -2524,6 +2564,10 @@ root:
                 outputArtifactKey: priors
                 producerTask: cluster
           parameters:
+            champion:
+              taskOutputParameter:
+                outputParameterKey: champion
+                producerTask: resolve
             gpus:
               runtimeValue:
                 constant: 1.0

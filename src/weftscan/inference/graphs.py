@@ -64,8 +64,9 @@ class Graph:
                 self._pixels_run[shape] += _cost(shape)
                 if self._pixels_run[shape] < PIXELS_TO_EARN_A_GRAPH:
                     shape = (*ANY_SIZE, shape[2])
-            self._by_shape[shape] = self._by_shape.pop(shape, None) or self._compile(shape)
-            return self._by_shape[shape]
+            idle = self._by_shape.pop(shape) if shape in self._by_shape else self._compile(shape)
+            self._by_shape[shape] = idle
+            return idle
 
     def _compile(self, shape: Shape) -> Requests:
         while sum(map(_cost, self._by_shape)) > HELD_PIXELS:

@@ -89,9 +89,9 @@ class Scanner:
         found, others = [Detections.none()], [Detections.none()]
         for rows, columns in windows:
             search = search_tiles(seen[rows, columns], spec, run, self.pool)
-            corner = np.float32([columns.start, rows.start] * 2)
+            corner = np.array([columns.start, rows.start] * 2, np.float32)
             found.append(search.found.with_boxes(search.found.boxes + corner))
-            if heat is not None:
+            if heat is not None and search.heat is not None:
                 heat[rows, columns] = search.heat
             elif len(search.tiles) == 1:
                 rest = runners_up(search.results[0].candidates, search.found)
