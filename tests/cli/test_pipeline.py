@@ -168,6 +168,7 @@ def test_a_size_of_tile_gets_the_same_numbers_from_its_own_graph_as_from_the_sha
     shared.run(first), shared.look(first)
     assert np.array_equal(own.run(tile).features, shared.run(tile).features)
     assert np.array_equal(own.look(tile).mask, shared.look(tile).mask)
+    assert len(shared._scan._by_shape) == len(shared._look._by_shape) == 1
 
 
 def test_a_cpu_without_bf16_or_vnni_gives_the_same_verdicts(run):

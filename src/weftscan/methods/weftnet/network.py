@@ -103,8 +103,9 @@ class Weftnet(Network):
         top = self.blend32(self.side32(at32))
         middle = self.blend16(self.context(self.side16(at16) + double(top)))
         cells = self.blend8(self.side8(levels.at8) + double(middle))
-        raw = self.head(cells).flatten(2).transpose(1, 2).float()  # (batch, cells, classes + 4)
-        centres = _cell_centres(cells)
+        raw = self.head(cells)
+        centres = _cell_centres(raw)  # OpenVINO miscompiles int8 if the graph reads `cells`' size
+        raw = raw.flatten(2).transpose(1, 2).float()  # (batch, cells, classes + 4)
         reach = STRIDE * raw[..., -4:].clamp(max=6).exp()  # to the left, top, right and bottom
         boxes = torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1)
         mask_logits = self.mask_head(levels.at4, cells) if self.mask_head else None
