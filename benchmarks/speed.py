@@ -25,7 +25,7 @@ from weftscan.data.synthetic.defects import photograph
 from weftscan.imaging import images
 
 FOLDERS = {(512, 512): 96, (2446, 1000): 10, (4096, 256): 24}  # width and height: images
-BOXES = 100_000
+BOXES, SIZES = 100_000, 200
 BIN = Path(sys.executable).parent
 
 
@@ -79,6 +79,24 @@ def python_api(workspace: Path, scratch: Path) -> None:
         many = median_seconds(lambda paths=paths: list(detector.predict_many(paths)))
         singly = median_seconds(lambda paths=paths: list(map(detector.predict, paths)))
         print(f"{width} x {height}: {megapixels / many:.0f} MP/s, {megapixels / singly:.0f} singly")
+
+
+def many_sizes(workspace: Path, scratch: Path) -> None:
+    """A first `predict` of a folder, with nothing compiled yet. Both hold as many pixels."""
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(300, 1300, (SIZES, 2))
+    side = round(sizes.prod(1).mean() ** 0.5)
+    pieces = [photograph(1300, 1300, labels, rng).pixels for labels in ([0], [], [], [])]
+    for name, own in (("one size", [(side, side)] * SIZES), (f"{SIZES} sizes", sizes)):
+        (folder := scratch / name).mkdir()
+        for number, (height, width) in enumerate(own):
+            piece = pieces[number % len(pieces)][:height, :width]
+            (folder / f"{number}.jpg").write_bytes(images.encode(piece, ".jpg"))
+        empty = os.environ | {"XDG_CACHE_HOME": str(scratch / f"cache of {name}")}
+        cost = process_cost(
+            *WEFTSCAN, "predict", folder, "--model=weftnet", cwd=workspace, env=empty
+        )
+        print(f"{name}: {cost}", flush=True)
 
 
 def methods(workspace: Path, scratch: Path) -> None:
@@ -139,7 +157,8 @@ def clustering(_: Path, scratch: Path) -> None:
 
 if __name__ == "__main__":
     parts = {
-        p.__name__: p for p in (commands, steps, python_api, methods, clustering, mlflow_model)
+        p.__name__: p
+        for p in (commands, steps, python_api, many_sizes, methods, clustering, mlflow_model)
     }
     for part in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as temporary:

@@ -43,7 +43,7 @@ def sample(
 
 
 def ingest(
-    data: Annotated[list[Path], Argument(help="Folders of images, as for `run`.")],
+    data: Annotated[list[Path], Argument(help="Folders or zip files of images, as for `run`.")],
     out: OutOption,
     history: Annotated[
         Path | None, Option(metavar="FILE", help="Earlier splits to keep; gains the new ones.")
