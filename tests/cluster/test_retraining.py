@@ -20,6 +20,7 @@ from servers import answers, free_port, running
 
 from pipelines import pods
 from pipelines.retraining import build_pipeline
+from weftscan.inference.bundle import Bundle
 from weftscan.steps.sample import sample
 from weftscan.workspace.edits import EditedParams
 
@@ -104,6 +105,8 @@ def test_a_better_model_from_more_data_is_promoted(cluster, pushed):
     assert before.items() < cluster.splits().items()
     second = cluster.versions()[2]
     assert second["aliases"] == ["champion"]
+    trained = Bundle.load(cluster.latest("train-weftnet/trained"))
+    assert trained.data.started_from == "weftscan version 1"
     assert "no lower" not in second["reasons"][1]
     assert second["changes"][0]["who"].endswith("as pipeline")
     assert second["reasons"][0] in html.unescape(cluster.latest("register/report").read_text())
