@@ -123,9 +123,9 @@ class Web:
         examination = self._examiner.examine(frame.rows)
         is_blind = examination.is_all_blind
         problem = examination.problem if is_blind else frame.doubt or examination.problem
-        self._note(problem)
-        if problem:
-            self._pass_over(frame.gap_if_blind if is_blind else frame.gap_if_clear, problem)
+        if problem and (rows := frame.gap_if_blind if is_blind else frame.gap_if_clear):
+            self._note(problem)
+            self._pass_over(rows, problem)
         self.problem = problem
 
     def _note(self, problem: str | None) -> None:
