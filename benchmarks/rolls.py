@@ -17,6 +17,7 @@ import weftscan
 from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.imaging import images
 from weftscan.imaging.boxes import iou
+from weftscan.imaging.repeats import RepeatWatch
 from weftscan.params import load_params
 from weftscan.rolls.camera import Camera
 from weftscan.rolls.continuity import SeamWatch
@@ -107,7 +108,9 @@ def checks(bundle: Path, scratch: Path) -> None:
     channels = detector.bundle.task.channels
     frames = [images.with_channels(images.decode(file.read_bytes()), channels) for file in files]
     examiner, seams, started = Examiner(detector, camera, None), SeamWatch(), time.process_time()
+    repeats = RepeatWatch()
     for frame in frames:
+        repeats.compare(frame)
         examiner.examine(frame)
         seams.runs_on(frame)
     print(f"the checks take {(time.process_time() - started) / whole:.1%} of a roll's CPU time")

@@ -22,6 +22,7 @@ class Stitcher:
         self._length, self._overlap = length, overlap
         self._held: Pixels | None = None
         self._start = self._own_start = self.end = start
+        self._spare: list[Pixels] = []  # fresh memory takes longer to map than to fill
 
     @property
     def held_from(self) -> int:
@@ -43,7 +44,7 @@ class Stitcher:
         """Take rows, and give the windows that they fill. They are copied: a camera reuses them."""
         while len(rows):
             if self._held is None:
-                self._held = np.empty((self._length, *rows.shape[1:]), rows.dtype)
+                self._held = self._buffer_for(rows)
             filled = self.end - self._start
             taken, rows = rows[: self._length - filled], rows[self._length - filled :]
             self._held[filled : filled + len(taken)] = taken
@@ -51,10 +52,10 @@ class Stitcher:
             if self.end - self._start == self._length:
                 full, seam = self._held, self.end - self._overlap // 2
                 span = Span(self._start, self.end, self._own_start, seam)
-                self._held = np.empty_like(full)
+                self._held = self._buffer_for(full)
                 self._held[: self._overlap] = full[self._length - self._overlap :]
                 self._start, self._own_start = self.end - self._overlap, seam
-                yield Window(full, span, self._start)
+                yield Window(full[:], span, self._start)
 
     def cut(self, gap: int = 0) -> Iterator[Window]:
         """Give the rows that are held as a short window, and start afresh after `gap` rows."""
@@ -63,3 +64,13 @@ class Stitcher:
             yield Window(self._held[: self.end - self._start], span, None if gap else self.end)
         self._held = None
         self._start = self._own_start = self.end = self.end + gap
+
+    def recycle(self, window: Window) -> None:
+        """Take back the memory of a window that nothing reads any more. Any thread may call it."""
+        assert window.rows.base is not None
+        self._spare.append(window.rows.base)
+
+    def _buffer_for(self, rows: Pixels) -> Pixels:
+        if self._spare:
+            return self._spare.pop()
+        return np.empty((self._length, *rows.shape[1:]), rows.dtype)

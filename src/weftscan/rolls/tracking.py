@@ -55,8 +55,11 @@ class Tracker:
         tops = [track.box[1] for track in self._seams.open]
         return float(min([*tops, self._pending[0][0].start if self._pending else np.inf]))
 
-    def submit(self, window: Window, examination: Examination) -> None:
+    def submit(
+        self, window: Window, examination: Examination, when_done: Callable[[Window], None]
+    ) -> None:
         pieces = self._pool.submit(self._find_pieces, window, examination)
+        pieces.add_done_callback(lambda _: when_done(window))
         self._pending.append((window.span, window.next_start, pieces))
 
     def look_early(self, window: Window, examination: Examination, length: int) -> None:

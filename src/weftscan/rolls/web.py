@@ -144,6 +144,7 @@ class Web:
     def _submit(self, windows: Iterable[Window]) -> None:
         for window in windows:
             self._examiner.forget_before(window.span.start)
-            self._tracker.submit(window, self._examiner.of_window(window.span))
+            examination = self._examiner.of_window(window.span)
+            self._tracker.submit(window, examination, when_done=self._stitcher.recycle)
             self.looked_at = window.span.stop
             self.ended += self._tracker.collect()
