@@ -26,6 +26,7 @@ from weftscan.rolls.threshold import choose_thresholds
 from weftscan.rolls.tracking import Photographer, Tracker
 
 MOST_PICTURES = 10_000
+LEVEL_ROWS = 2.5  # cameras whose measured lengths differ by less end together
 
 
 class RollInspector(Gauges):
@@ -170,7 +171,8 @@ class RollInspector(Gauges):
                 lane.begin(formats.most_common(1)[0][0][0])
             lane.finish()
         for lane in self.lanes:
-            lane.leave_out(lane.length_mm, self.length_mm, ONE_CAMERA_ONLY)
+            if self.length_mm - lane.length_mm > LEVEL_ROWS * lane.camera.along:
+                lane.leave_out(lane.length_mm, self.length_mm, ONE_CAMERA_ONLY)
         self._finished = True
         self._collect()
         self.defects += gaps_beyond(self.extent, self.seen, self.view_mm)

@@ -37,6 +37,7 @@ class WatchedFolder(Source):
         self._resumed = cursor if cursor and "last" in cursor else None
         self._cursor: Cursor = self._resumed or {}
         self._waiting: dict[Path, Arrival] = {}
+        self._first_noticed: list[float] = []  # of those, for other threads to read
         self._series: dict[str, Series] = {}  # by the shape of their names
         self._plan: deque[tuple[Path, int]] = deque()
         self._oldest_ns = self._newest_ns = 0  # of the files that wait, and of all
@@ -46,8 +47,7 @@ class WatchedFolder(Source):
         self.is_reading = True
 
     def arrival_times(self) -> list[float]:
-        waiting = self._waiting.copy()  # the reading thread changes it
-        return [*super().arrival_times(), *(file.noticed for file in waiting.values())]
+        return super().arrival_times() + self._first_noticed
 
     def read(self) -> None:
         with self._pool:
@@ -55,6 +55,7 @@ class WatchedFolder(Source):
                 if not self._plan:
                     self._look()
                 self.is_reading = bool(self._plan)
+                self._first_noticed = [one.noticed for one in islice(self._waiting.values(), 1)]
                 if not (self._plan and self._give(*self._plan[0])):
                     self._plan.clear()
                     self.pause(SHORTEST_PAUSE_S / 2)
