@@ -117,8 +117,8 @@ def throughput(bundle: Path, scratch: Path) -> None:
         for file in sorted(batch.iterdir()):
             file.rename(scratch / "watched" / file.name)
         metres = FRAMES * ROWS * 0.2 / 1000
-        while running.get("status")["roll"]["length_m"] < metres - 1e-6:
-            time.sleep(0.1)
+        while (done := running.get("status")["roll"]["length_m"] / metres) < 1 - 1e-6:
+            time.sleep(0.05 if done > 0.9 else 0.5)  # asking often would be a third screen
         speed = metres / (time.perf_counter() - started) * 60
         running.post("rolls/2/end")
         own_cpu = sum(running.process.cpu_times()[:2]) - before
@@ -142,8 +142,9 @@ def memory(bundle: Path, scratch: Path) -> None:
             print(f"{now['length_m']:.0f} m, {now['to_review']} rows: {held / 2**20:.0f} MB")
 
 
-def pages(bundle: Path, scratch: Path) -> None:
-    """The rolls are copies of one that `roll` inspected, with its defects moved about."""
+@contextmanager
+def stocked(bundle: Path, scratch: Path) -> Iterator[tuple[Running, int]]:
+    """A station with many rolls, and the id of its large one. They are copies of one roll."""
     folder = write(jpegs(12, 512), scratch / "frames", range(12))
     record, rng = roll(bundle, folder, scratch / "out", "--mm-per-px=1"), random.Random(0)
 
@@ -162,7 +163,12 @@ def pages(bundle: Path, scratch: Path) -> None:
         running.wait_for(12)
         for _ in range(ROLLS):
             upload(10, 100_000)
-        large = f"rolls/{upload(DEFECTS, 5_000_000)['id']}"
+        yield running, upload(DEFECTS, 5_000_000)["id"]
+
+
+def pages(bundle: Path, scratch: Path) -> None:
+    with stocked(bundle, scratch) as (running, number):
+        large = f"rolls/{number}"
         paths = ["status", "rolls", "rolls?limit=50&q=frames", "trends", "styles", "corrections"]
         paths += [f"{large}/defects", f"{large}/defects/5000", "rolls/1/defects/1/picture.jpg"]
         paths += [f"{large}/defects.csv", f"{large}/report.html"]

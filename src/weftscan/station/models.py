@@ -4,15 +4,17 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
+from weftscan.common.files import shown
 from weftscan.common.settings import Device
 from weftscan.inference.bundle import Bundle
 from weftscan.inference.detector import Detector
-from weftscan.inference.identity import bundle_id, model_files
+from weftscan.inference.identity import ORIGIN, bundle_id, model_files
 from weftscan.jobs.roll import describe
 from weftscan.loading.bundles import open_bundle
 from weftscan.loading.caches import user_cache
@@ -106,6 +108,9 @@ class Models:
         if detector.bundle.thresholds is None:
             raise UserError(f"{folder} has no thresholds yet. Use the bundle from `evaluate`.")
         detector.bundle.require_style(self._style)
+        if not (folder / ORIGIN).exists() and folder == Path(self.reference):
+            made = datetime.fromtimestamp((folder / Bundle.FILE).stat().st_mtime)
+            name = f"{shown(folder.resolve().name)} of {made:%Y-%m-%d %H:%M}"  # it has no version
         return Model(detector, describe(OpenModel(detector, copy, name)), rules)
 
     def _detector(self, folder: Path) -> Detector:
