@@ -35,13 +35,16 @@ class CalibratedModel:
         has_classes, records = has_enough_boxes(dataset), dataset.split("val")
         has_features = detector.bundle.preprocessing.gives_features
         senses = 2 if has_classes and has_features else 1
-        budget = settings.false_alarm_budget / senses
+        budget = for_classes = settings.false_alarm_budget / senses
+        if senses == 2 and detector.bundle.task.priors.from_reviews:
+            # Naming a few kinds of defect must not raise the level at which the others are found.
+            budget, for_classes = settings.false_alarm_budget, 0.0
         self.thresholds = Thresholds(score=EVEN_ODDS, rule="", anomaly_budget=budget)
         rules = []
         if has_classes or not has_features:
             validation = SplitPredictions(detector, dataset, records)
         if has_classes:
-            self.thresholds.score, rule = calibrate_score(validation.results, budget)
+            self.thresholds.score, rule = calibrate_score(validation.results, for_classes)
             rules.append(rule)
         self.detector = detector.with_bundle(
             detector.bundle.model_copy(update={"thresholds": self.thresholds})

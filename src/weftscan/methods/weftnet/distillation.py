@@ -83,10 +83,13 @@ class Distillation(Objective):
 
     network: Weftnet
 
-    def __init__(self, network: Weftnet, lessons: Lessons, count: int, side: int) -> None:
+    def __init__(
+        self, network: Weftnet, lessons: Lessons, count: int, side: int, label_weight: float = 1.0
+    ) -> None:
         """Each step takes `count` lessons, cut down to the labelled crops' `side`."""
         super().__init__(network)
         self._lessons, self._count, self._side = lessons, count, side
+        self._label_weight = label_weight
 
     def forward(self, batch: Batch | None, step: int) -> dict[str, Tensor]:
         with torch.autocast(next(self.parameters()).device.type, enabled=False):
@@ -104,7 +107,8 @@ class Distillation(Objective):
         if maps.mask_logits is not None:
             terms["drawn_mask"] = _outline_loss(spread(maps.mask_logits[:count]), lesson)
             maps = maps.of_tiles(slice(count, None))
-        return terms | network.label_losses(maps, cells[count:], batch)
+        labelled = network.label_losses(maps, cells[count:], batch)
+        return terms | {name: self._label_weight * term for name, term in labelled.items()}
 
 
 def lesson_losses(features: Tensor, lesson: Lesson) -> dict[str, Tensor]:
