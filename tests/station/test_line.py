@@ -2,10 +2,11 @@
 
 import io
 import shutil
+import socket
 
 import numpy as np
 import pytest
-from helpers import cloth
+from helpers import cloth, write_image
 from PIL import Image
 from station.running import ROWS, WIDTH, roll_frames, running_station, until, write_model
 
@@ -124,6 +125,30 @@ def test_blind_and_unknown_cloth_raise_alarms_until_they_end(screen):
     assert screen.post("rolls/1/end")["grade"]["verdict"] == "incomplete"
 
 
+def test_a_lost_frame_and_a_dead_plc_show_and_inspection_goes_on(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        plc = f"station.signals.modbus={{host: 127.0.0.1, port: {deaf.getsockname()[1]}}}"
+        with running_station(tmp_path, plc) as screen:
+            for number, frame in zip((1, 2, 3, 5, 6), roll_frames(5), strict=True):
+                Image.fromarray(frame).save(screen.frames / f"{number}.png")
+            until(lambda: screen.get("status")["camera"]["frames"] == 5)
+            assert [own["kind"] for own in screen.get("status")["alarms"]] == ["source", "signal"]
+            grade = screen.post("rolls/1/end")["grade"]
+    assert (grade["length_m"], grade["uninspected_reasons"]) == (0.768, {"missing frames": 0.128})
+
+
+def test_a_recording_is_one_roll_that_ends_with_it_and_is_read_once(tmp_path):
+    first, *others = map(Image.fromarray, roll_frames(6, SPECK))
+    first.save(recording := tmp_path / "roll.tif", save_all=True, append_images=others)
+    for _ in range(2):
+        with running_station(tmp_path, sources=[str(recording)]) as screen:
+            until(lambda: screen.get("status")["cameras"][0]["state"] == "ended")
+            until(lambda: not screen.get("status")["roll"])
+            [roll] = screen.get("rolls")
+            assert (roll["length_m"], roll["grade"]["points"]) == (0.768, 1)
+
+
 @pytest.mark.parametrize(
     ("levels", "has_drifted"),
     [
@@ -182,6 +207,15 @@ def test_a_styles_sensitivity_holds_from_the_next_roll_as_its_preview_says(scree
     assert (style["rolls"], style["classes"], style["automatic"]) == (2, {"dark": 3}, 0.5)
     screen.ask("PUT", "styles/threshold", name="plain", threshold=None)
     assert screen.run_roll(frames)["grade"]["defects"] == 1
+
+
+def test_a_style_shows_its_lesson_until_its_cloth_has_run(screen, tmp_path):
+    assert screen.get("styles")[0]["picture"] is None
+    write_image(tmp_path / "data/learned-styles/plain/0001.png", cloth(256, 512))
+    assert picture(screen, screen.get("styles")[0]["picture"]).shape == (256, 320)
+    screen.get("styles/lesson.jpg?name=../../frames", 404)
+    screen.feed(roll_frames(4))
+    assert picture(screen, screen.get("styles")[0]["picture"]).shape == (320, 320)
 
 
 def test_a_stop_outlasts_a_restart_until_it_is_released(tmp_path):

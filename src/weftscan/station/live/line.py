@@ -51,6 +51,7 @@ class Line:
         self.fault: str | None = None  # why the latest frame could not be used
         self.frames = 0
         self.last_frame_at: float | None = None
+        self.last_loss: tuple[Lost, float] | None = None  # and when it was
         self._orders: deque[Order] = deque()
         self._early_losses: deque[Lost] = deque(maxlen=MOST_EARLY_LOSSES)
         self._is_stopping = threading.Event()
@@ -142,6 +143,8 @@ class Line:
             self.frames, self.last_frame_at = self.frames + 1, time.monotonic()
             if not self.running:
                 self._start(Details(), self._setup.style, by="")
+        else:
+            self.last_loss = item, time.monotonic()
         if not self.running:
             assert isinstance(item, Lost)
             if item.reason not in (INTERRUPTED, CAMERA_DOWN):  # which are of no roll's cloth

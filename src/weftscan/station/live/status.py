@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from weftscan.inference.examination import UNKNOWN_STYLE
+from weftscan.rolls.gaps import CAMERA_DOWN, FELL_BEHIND
 from weftscan.station.live.line import Line
 from weftscan.station.models import Models
 from weftscan.station.store.archive import Archive
 from weftscan.station.store.disk import GB
+
+LOSS_SHOWN_S = 10  # lost frames are over at once, and their alarm must stay to be seen
 
 
 class Alarm(NamedTuple):
@@ -74,7 +77,13 @@ def _alarms(
 ) -> Iterator[Alarm]:
     if line.fault:
         yield Alarm("fault", "stop", f"Frames are not being inspected. {line.fault}")
+    lost, when = line.last_loss or (None, 0)
+    if lost and lost.reason != CAMERA_DOWN and time.monotonic() < when + LOSS_SHOWN_S:
+        kind = "behind" if lost.reason == FELL_BEHIND else "source"
+        yield Alarm(kind, "stop", f"Cloth has passed uninspected: {lost.reason}.")
     for number, camera in enumerate(cameras, 1):
+        if lost and camera["problem"] == lost.reason:
+            camera = camera | {"problem": None}  # it has had its alarm
         yield from _of_camera("The camera" if len(cameras) == 1 else f"Camera {number}", camera)
     for link in line.signals.health():
         if not link.is_up:

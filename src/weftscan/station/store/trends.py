@@ -32,11 +32,12 @@ def totals(rolls: Iterable[Roll]) -> dict[str, Any]:
     for summary in summaries:
         classes.update(summary["classes"])
     points = sum(grade["points"] for grade in grades)
-    area_mm2 = sum(grade["inspected_m2"] for grade in grades) * METRE**2
-    density = points / area_mm2 if area_mm2 else 0
+    area = sum(grade["inspected_m2"] for grade in grades)
+    density = points / (area * METRE**2) if area else 0
     return {
         "rolls": len(grades),
         "length_m": round(sum(grade["length_m"] for grade in grades), 2),
+        "inspected_m2": round(area, 5),
         "points": points,
         "points_per_100_m2": round(density * HUNDRED["100 m2"], 2),
         "points_per_100_yd2": round(density * HUNDRED["100 yd2"], 2),

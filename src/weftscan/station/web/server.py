@@ -6,6 +6,7 @@ import os
 import secrets
 import signal
 import socket
+import ssl
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,14 @@ class Door:
             )
         if self.password is not None and len(self.password) < SHORTEST_PASSWORD:
             raise UserError(f"The password must have {SHORTEST_PASSWORD} characters or more.")
+        if self.certificate:
+            try:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.certificate, None, "")
+            except OSError as error:
+                raise UserError(
+                    f"{self.certificate} must hold a certificate and its key, as PEM with no "
+                    "passphrase."
+                ) from error
 
     def open(self) -> socket.socket:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
@@ -98,12 +107,6 @@ def serve_until_over(station: Station, door: Door, listening: socket.socket) -> 
         timeout_graceful_shutdown=3,
         ssl_certfile=door.certificate,
     )
-    try:
-        config.load()
-    except OSError as error:
-        raise UserError(
-            f"{door.certificate} must hold a certificate and its key, as PEM."
-        ) from error
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listening],), name="web")
     thread.start()  # off the main thread, uvicorn leaves the signals to us

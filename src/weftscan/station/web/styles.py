@@ -2,18 +2,24 @@
 
 import threading
 from collections import defaultdict
+from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from pydantic import Field
+from starlette.responses import Response
 
+from weftscan.common.files import LEARNED_STYLES
+from weftscan.imaging import images
 from weftscan.station.area import Area
+from weftscan.station.errors import NotFound
 from weftscan.station.names import Name
 from weftscan.station.station import Station
 from weftscan.station.store.rolls import Search
 from weftscan.station.store.trends import totals
 from weftscan.station.styles.sensitivity import LOWEST
-from weftscan.station.web.common import Act, Json, TheStation
+from weftscan.station.web.common import Act, Json, TheStation, jpeg
 from weftscan.station.web.live import status_for
 from weftscan.station.web.review import cloth_url
 
@@ -67,6 +73,15 @@ def preview(station: TheStation, name: str) -> Json:
     return Json(found)
 
 
+@router.get("/styles/lesson.jpg")
+def lesson_picture(station: TheStation, name: str) -> Response:
+    if not (path := _first_lesson(station, name)):
+        raise NotFound("This station has not learnt that style.")
+    pixels = images.decode(images.read_file(path))
+    top, left = (max(side - SWATCH, 0) // 2 for side in pixels.shape[:2])
+    return jpeg(pixels[top : top + SWATCH, left : left + SWATCH])
+
+
 @router.put("/styles/threshold")
 def set_threshold(station: TheStation, new: Threshold) -> Json:
     station.line.sensitivity.choose(station.models.newest, new.name, new.threshold, new.by)
@@ -89,16 +104,24 @@ def _described(station: Station) -> list[dict[str, Any]]:
             "custom": name in sensitivity.chosen,
             "changed": sensitivity.chosen.get(name),
             **totals(rolls[name]),
-            "picture": _swatch(station, name) if rolls[name] else None,
+            "picture": _swatch(station, name),
         }
         for name, style in model.detector.bundle.styles.items()
     ]
 
 
+def _first_lesson(station: Station, style: str) -> Path | None:
+    """An image that the station learnt a style from. The name is compared, and is never a path."""
+    folders = (station.setup.data / LEARNED_STYLES).glob("*/")
+    files = (file for own in folders if own.name == style for file in own.glob("[!.]*.png"))
+    return min(files, default=None)
+
+
 def _swatch(station: Station, style: str) -> str | None:
-    """The address of a square from the middle of the style's latest cloth."""
+    """The address of a square from the middle of the style's latest cloth, or of its lesson."""
     if not (found := station.line.sensitivity.latest_cloth(style)):
-        return None
+        url = f"/api/styles/lesson.jpg?{urlencode({'name': style})}"
+        return url if _first_lesson(station, style) else None
     roll, (left, top, right, bottom) = found
     x, y = max((left + right - SWATCH) // 2, left), max(bottom - 2 * SWATCH, top)
     box = x, y, min(x + SWATCH, right), min(y + SWATCH, bottom)
