@@ -53,6 +53,8 @@ listen("locked", () => {
 showNavigation(document.querySelector("nav"));
 showAlarms(document.querySelector("#alarms"));
 connect();
+// A screen that goes to sleep shows no alarm. Browsers allow this on loopback and over HTTPS.
+listen("connected", () => navigator.wakeLock?.request().catch(() => {}));
 await firstStatus;
 addEventListener("hashchange", openPage);
 openPage();

@@ -28,6 +28,12 @@ export async function get(path, query) {
   return (await request(url(path, query))).json();
 }
 
+/** The latest roll with cloth, and of those one that ran here rather than came from files. */
+export async function lastRoll() {
+  const graded = (await get("rolls", { limit: 20 })).filter((roll) => roll.grade);
+  return graded.find((roll) => !roll.imported) ?? graded[0];
+}
+
 /** Sends a change, in the operator's name. */
 export async function send(method, path, body = {}) {
   const response = await request(url(path), {

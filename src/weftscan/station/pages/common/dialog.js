@@ -80,3 +80,5 @@ export function toast(message, tone = "good") {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (element.hidden = true), tone === "good" ? 3000 : 9000);
 }
+
+export const showFailure = (error) => toast(error.message, "bad");

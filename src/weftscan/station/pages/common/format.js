@@ -36,9 +36,11 @@ const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
 
 export const clock = (time) => CLOCK.format(new Date(time));
 
+const RECENT_MS = 300 * 864e5; // a date within this needs no year
+
 export function day(time) {
   const date = new Date(time);
-  return (date.getFullYear() === new Date().getFullYear() ? DAY : DATE).format(date);
+  return (Date.now() - date < RECENT_MS ? DAY : DATE).format(date);
 }
 
 /** "Today 14:05", "3 Jan 14:05". */

@@ -79,7 +79,7 @@ export function pointsFigure(grade) {
 
 /** The style, lot and order under a roll's name. */
 export function detailsOf(roll) {
-  const style = roll.style ?? roll.styles.join(", ");
+  const style = roll.styles.length > 1 ? roll.styles.join(", ") : roll.style;
   const pairs = [
     ["Style", style],
     ["Lot", roll.lot],

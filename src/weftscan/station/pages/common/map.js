@@ -102,13 +102,15 @@ export class RollMap {
   }
 
   #drawDefects(context, radius) {
+    const byTone = Map.groupBy(this.#marks, ({ row }) => toneOf(row));
     for (const tone of TONES) {
       context.fillStyle = colour(tone);
-      for (const { row, box } of this.#marks) {
-        if (toneOf(row) !== tone) continue;
-        context.beginPath();
-        context.roundRect(...box, radius);
-        context.fill();
+      for (const { box } of byTone.get(tone) ?? []) {
+        if (radius) {
+          context.beginPath();
+          context.roundRect(...box, radius);
+          context.fill();
+        } else context.fillRect(...box); // several times quicker
       }
     }
   }

@@ -1,6 +1,6 @@
 // Live: the roll that is running, or else the one that ran last.
 
-import { get } from "../common/api.js";
+import { lastRoll } from "../common/api.js";
 import { RollDefects } from "../common/defects.js";
 import { h, slot, throttled } from "../common/dom.js";
 import { clock, number } from "../common/format.js";
@@ -61,8 +61,7 @@ export async function livePage({ signal }) {
     await list?.load();
     draw();
   }
-  const followLast = async () =>
-    follow(station.status.roll ?? (await get("rolls", { limit: 1 }))[0]);
+  const followLast = async () => follow(station.status.roll ?? (await lastRoll()));
   const quietly = (loading) => loading.catch(() => {}); // it is loaded again on reconnecting
 
   await followLast();

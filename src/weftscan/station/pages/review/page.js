@@ -1,14 +1,14 @@
 // Review: one defect after another. The address may name a roll and a defect.
 
-import { get } from "../common/api.js";
+import { lastRoll } from "../common/api.js";
 import { RollDefects } from "../common/defects.js";
-import { toast } from "../common/dialog.js";
+import { showFailure } from "../common/dialog.js";
 import { h, slot, throttled } from "../common/dom.js";
 import { count, number } from "../common/format.js";
 import { rateOf, rateUnit, verdictOf } from "../common/grade.js";
 import { RollMap } from "../common/map.js";
 import { bar, emptyState, link } from "../common/parts.js";
-import { station } from "../common/station.js";
+
 import { showHistory } from "./dialogs.js";
 import { keyButton, onKeys } from "./keys.js";
 import { reviewPanel } from "./panel.js";
@@ -19,7 +19,7 @@ import { reviewStrip } from "./strip.js";
 const REDRAW_MS = 300;
 
 export async function reviewPage({ path: [rollId, defectId], signal }) {
-  const roll = rollId ? { id: Number(rollId) } : await latestRoll();
+  const roll = rollId ? { id: Number(rollId) } : await lastRoll();
   if (!roll) {
     const text = "Defects come here once a roll is running.";
     return emptyState(
@@ -66,13 +66,6 @@ export async function reviewPage({ path: [rollId, defectId], signal }) {
   return page;
 }
 
-/** The running roll, or the last one if that has no cloth yet. */
-async function latestRoll() {
-  if (station.status.roll?.grade) return station.status.roll;
-  const rolls = await get("rolls", { limit: 2 });
-  return rolls.find((roll) => roll.grade) ?? rolls[0];
-}
-
 /** Up and down move along the cloth. With Shift, left and right move across it. */
 function panByKey(viewer, { key, shiftKey }) {
   const ways = {
@@ -108,10 +101,7 @@ function headingOf(session) {
       grade && h("div", h("b", count(grade.points, "point")), h("p.faint", rate)),
     ];
   });
-  const history = () =>
-    showHistory(list.roll, (review) => session.undo(review)).catch((error) =>
-      toast(error.message, "bad"),
-    );
+  const history = () => showHistory(list.roll, (review) => session.undo(review)).catch(showFailure);
   const element = h(
     "header.heading",
     title,

@@ -2,7 +2,7 @@
 
 import { get, send } from "../common/api.js";
 import { isGap, isReviewed } from "../common/defects.js";
-import { toast } from "../common/dialog.js";
+import { showFailure, toast } from "../common/dialog.js";
 import { hasOperator, operator } from "../common/operator.js";
 import { canUndo } from "./dialogs.js";
 import { Queue } from "./queue.js";
@@ -98,7 +98,7 @@ export class Session {
     try {
       await this.open(await work());
     } catch (error) {
-      toast(error.message, "bad");
+      showFailure(error);
       this.#setBusy(false);
     }
   }

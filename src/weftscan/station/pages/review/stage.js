@@ -4,6 +4,7 @@ import { isGap, isRejected, nameOf, toneOf } from "../common/defects.js";
 import { fill, h, slot } from "../common/dom.js";
 import { verdictOf } from "../common/grade.js";
 import { emptyState, link } from "../common/parts.js";
+import { station } from "../common/station.js";
 import { keyButton } from "./keys.js";
 import { distance } from "./rectangles.js";
 
@@ -43,7 +44,7 @@ export function reviewStage(session) {
     const before = boxes;
     boxes = new Map(rows.slice(0, MOST_BOXES).map(({ id }) => [id, before.get(id) ?? boxOf(id)]));
     for (const [id, box] of boxes) {
-      const row = list.rows.get(id) ?? rows.find((row) => row.id === id);
+      const row = list.rows.get(id);
       box.dataset.tone = toneOf(row);
       box.firstChild.textContent = nameOf(row);
       box.classList.toggle("current", id === queue.id || Boolean(session.tool?.picked?.has(id)));
@@ -70,7 +71,13 @@ export function reviewStage(session) {
 
   function show() {
     const isDone = !queue.current && !session.place && !session.isBusy;
-    showDone(isDone, list.roll.running, queue.rows.length > 0, verdictOf(list.roll).text);
+    showDone(
+      isDone,
+      list.roll.running,
+      queue.rows.length > 0,
+      verdictOf(list.roll).text,
+      !list.roll.running && station.status.roll?.to_review > 0,
+    );
     done.hidden = !isDone;
     controls.hidden = isDone || viewer.isFixed;
     if (tool !== session.tool) fill(editing, (tool = session.tool)?.box);
@@ -79,7 +86,7 @@ export function reviewStage(session) {
   return { element: h(".stage", viewer.element, controls, done), show };
 }
 
-function doneOf(session, isRunning, hasRows, verdict) {
+function doneOf(session, isRunning, hasRows, verdict, isAnotherWaiting) {
   const { id, view_mm, grade } = session.list.roll;
   const browse = () => session.browse({ x_mm: (view_mm[0] + view_mm[1]) / 2, y_mm: 0 });
   return emptyState(
@@ -88,5 +95,6 @@ function doneOf(session, isRunning, hasRows, verdict) {
     isRunning ? "The next defect will show here." : `This roll is ${verdict.toLowerCase()}.`,
     grade && h("button", { onclick: browse }, "Look over the cloth"),
     link(`#/roll/${id}`, "report", "Results"),
+    isAnotherWaiting && link("#/review", "review", "Review the running roll"),
   );
 }

@@ -5,7 +5,7 @@ import { url } from "../common/api.js";
 import { clamp, fill, h, onResize, rem, setStyle, setText } from "../common/dom.js";
 import { number, place, roundStep } from "../common/format.js";
 import { onGestures } from "./gestures.js";
-import { between, clothOf, contains, overlap } from "./rectangles.js";
+import { between, clothOf, contains, distance, overlap } from "./rectangles.js";
 
 const MOST_ZOOM = 12; // screen pixels to a camera pixel
 const MOST_CLOTH_PX = 40e6; // the station cuts out no more than 64 megapixels at once
@@ -26,7 +26,7 @@ export class Viewer {
   #around = null; // the cloth behind that, likewise
   #pictures = h(".pictures");
   #ruler = h(".ruler");
-  #note = h("p.note", { hidden: true });
+  #note = h("p.note");
   #timer;
 
   constructor(list) {
@@ -65,7 +65,8 @@ export class Viewer {
 
   /** Shows a rectangle, on its own picture if it has one. */
   show(target, own = null) {
-    [this.#own, this.#around, this.#note.hidden] = [own, null, true];
+    [this.#own, this.#around] = [own, null];
+    setText(this.#note, this.isFixed ? "Only a small picture of this is kept." : "");
     this.element.classList.toggle("fixed", this.isFixed);
     this.aim(target);
   }
@@ -189,10 +190,11 @@ export class Viewer {
       () => null,
     );
     if (timer !== this.#timer) return; // the view has moved on
-    this.#note.hidden = Boolean(
-      image || (this.#own && overlap(this.#own.rect, rect).length_mm > 0),
+    const isBlank = !image && !(this.#own && distance(this.#own.rect, rect) === 0);
+    setText(
+      this.#note,
+      isBlank ? `No picture is kept of the cloth at ${place(this.#view.y)}.` : "",
     );
-    setText(this.#note, `There is no picture of the cloth at ${place(this.#view.y)}.`);
     if (!image) return;
     this.#around = { image, rect, scale: this.scale };
     this.#pictures.prepend(this.put(image, rect));

@@ -39,10 +39,17 @@ export function filterForm(page, controls, changed) {
   return { element, values };
 }
 
+/** The model's styles. `offer` adds those of rolls that were judged by another model. */
 export function styleFilter(query) {
-  const names = new Set([...station.status.styles, query.get("style")].filter(Boolean));
-  const options = [["", "All styles"], ...[...names].map((name) => [name, name])];
-  return select({ name: "style", "aria-label": "Style" }, options, query.get("style"));
+  const element = select({ name: "style", "aria-label": "Style" }, [["", "All styles"]]);
+  function offer(names) {
+    const known = new Set([...element.options].map((option) => option.value));
+    for (const name of new Set(names))
+      if (name && !known.has(name)) element.add(new Option(name, name));
+  }
+  offer([...station.status.styles, query.get("style")]);
+  element.value = query.get("style") ?? "";
+  return { element, offer };
 }
 
 export function dateFields(query) {

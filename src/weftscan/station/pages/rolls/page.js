@@ -1,7 +1,7 @@
 // Rolls: every roll, newest first, with a search and filters.
 
 import { newestOnly, request, url } from "../common/api.js";
-import { toast } from "../common/dialog.js";
+import { showFailure } from "../common/dialog.js";
 import { h, slot, throttled } from "../common/dom.js";
 import { metres, moment, number } from "../common/format.js";
 import { rateOf, rateUnit, verdictPill } from "../common/grade.js";
@@ -11,7 +11,7 @@ import { listen } from "../common/station.js";
 import { dateFields, filterForm, rollsHeading, styleFilter } from "./filters.js";
 
 const PAGE = 50;
-const REFRESH_MS = 1000;
+const REFRESH_MS = 3000;
 const VERDICTS = [
   ["", "Any grade"],
   ["accepted", "Accepted"],
@@ -30,11 +30,12 @@ export async function rollsPage({ query, signal }) {
     "aria-label": "Search",
     placeholder: "Name, lot, order, customer…",
   });
+  const styles = styleFilter(query);
   const filters = filterForm(
     "rolls",
     [
       h("label.search", icon("search"), search),
-      styleFilter(query),
+      styles.element,
       select({ name: "verdict", "aria-label": "Grade" }, VERDICTS, query.get("verdict")),
       dateFields(query),
     ],
@@ -42,6 +43,7 @@ export async function rollsPage({ query, signal }) {
   );
 
   const show = slot(results, (rolls, total) => {
+    styles.offer(rolls.map((roll) => roll.style));
     if (rolls.length) return [table(rolls), pager(offset, rolls.length, total, turnTo)];
     if (!Object.values(filters.values()).some(Boolean)) {
       return emptyState(
@@ -58,7 +60,7 @@ export async function rollsPage({ query, signal }) {
       return [await response.json(), Number(response.headers.get("X-Total-Count"))];
     },
     (found) => show(...found, filters.values()),
-    (error) => toast(error.message, "bad"),
+    showFailure,
   );
   function turnTo(first) {
     offset = first;
@@ -103,7 +105,7 @@ function row(roll, rules) {
       h("a.cut", { href }, roll.name),
       h("p.small.faint.cut", order.filter(Boolean).join(" · ")),
     ),
-    h("td.cut", roll.style ?? roll.styles.join(", ")),
+    h("td.cut", roll.style),
     h("td.cut", roll.running ? pill("accent", "Running") : moment(roll.started)),
     h("td.number", metres(roll.length_m)),
     h("td.number", number(roll.grade && rateOf(roll.grade, rules), 1)),

@@ -1,7 +1,7 @@
 // Files that come in and go out: the results of `weftscan roll`, and the corrections.
 
 import { get, send, url } from "../common/api.js";
-import { form, openDialog, toast } from "../common/dialog.js";
+import { form, openDialog, showFailure } from "../common/dialog.js";
 import { h } from "../common/dom.js";
 import { number } from "../common/format.js";
 import { facts, link } from "../common/parts.js";
@@ -72,6 +72,6 @@ export async function downloadCorrections() {
     );
     openDialog("Corrections", content);
   } catch (error) {
-    toast(error.message, "bad");
+    showFailure(error);
   }
 }

@@ -1,7 +1,7 @@
 // Trends: points and classes over time, by style.
 
-import { get, newestOnly } from "../common/api.js";
-import { toast } from "../common/dialog.js";
+import { get, lastRoll, newestOnly } from "../common/api.js";
+import { showFailure } from "../common/dialog.js";
 import { fill, h } from "../common/dom.js";
 import { metres, number, sentence } from "../common/format.js";
 import { rateOf, rateUnit } from "../common/grade.js";
@@ -20,16 +20,16 @@ const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 const lengthOf = (rows) => sum(rows, (row) => row.length_m);
 
 export async function trendsPage({ query }) {
-  const rules = (await get("rolls", { limit: 2 })).find((roll) => roll.grade)?.grade.rules;
+  const rules = (await lastRoll())?.grade?.rules;
   const results = h(".stack");
-  const load = newestOnly(
-    () => get("trends", filters.values()),
-    (rows) =>
-      fill(results, rows.length && rules ? trendsOf(rows, rules, filters.values().by) : nothing()),
-    (error) => toast(error.message, "bad"),
-  );
+  const styles = styleFilter(query);
+  function show(rows) {
+    styles.offer(rows.map((row) => row.style));
+    fill(results, rows.length && rules ? trendsOf(rows, rules, filters.values().by) : nothing());
+  }
+  const load = newestOnly(() => get("trends", filters.values()), show, showFailure);
   const periods = select({ name: "by", "aria-label": "Period" }, PERIODS, query.get("by"));
-  const filters = filterForm("trends", [styleFilter(query), periods, dateFields(query)], load);
+  const filters = filterForm("trends", [styles.element, periods, dateFields(query)], load);
   await load();
   return h(".page", rollsHeading("trends"), filters.element, results);
 }
@@ -99,7 +99,9 @@ function styleTable(byStyle, rules) {
   const numbers = (tag, texts) => texts.map((text) => h(`${tag}.number`, text));
   function row([name, own]) {
     const rolls = sum(own, (row) => row.rolls);
-    const rate = sum(own, (row) => rateOf(row, rules) * row.length_m) / (lengthOf(own) || 1);
+    const rate =
+      sum(own, (row) => rateOf(row, rules) * row.inspected_m2) /
+      (sum(own, (row) => row.inspected_m2) || 1);
     const accepted = `${number((100 * sum(own, (row) => row.accepted)) / rolls)}%`;
     const commonest = commonestClasses(own).slice(0, 3).join(", ");
     return h(

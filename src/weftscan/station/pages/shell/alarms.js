@@ -1,11 +1,12 @@
 // The banners above every page: a lost connection, the stop signal, alarms, and learning.
 
 import { send } from "../common/api.js";
-import { toast } from "../common/dialog.js";
-import { h, slot } from "../common/dom.js";
+import { showFailure } from "../common/dialog.js";
+import { h, setText, slot } from "../common/dom.js";
 import { clock, number, sentence } from "../common/format.js";
 import { icon } from "../common/icons.js";
 import { bar } from "../common/parts.js";
+import { startRoll } from "../common/roll-forms.js";
 import { listen, station } from "../common/station.js";
 
 const HEADLINES = {
@@ -26,11 +27,12 @@ export function currentAlarms() {
     const text = `Nothing here has been updated since ${clock(station.lostAt)}. The cloth may be passing uninspected.`;
     return [{ kind: "lost", level: "stop", headline: "No connection to the station", text }];
   }
-  const { stop, alarms } = station.status;
+  const { stop, alarms, roll } = station.status;
   const named = alarms.map((alarm) => ({ ...alarm, headline: HEADLINES[alarm.kind] ?? "Alarm" }));
-  const text = stop?.reasons.map(sentence).join(" ");
+  const href = roll && stop?.defect && roll.length_m > 0 && `#/review/${roll.id}/${stop.defect}`;
+const text = stop?.reasons.map(sentence).join(" ");
   return [
-    ...(stop ? [{ kind: "stop", level: "stop", headline: "Stop signal is on", text }] : []),
+    ...(stop ? [{ kind: "stop", level: "stop", headline: "Stop signal is on", text, href }] : []),
     ...named.filter(({ level }) => level === "stop"),
     ...named.filter(({ level }) => level !== "stop"),
   ];
@@ -39,16 +41,20 @@ export function currentAlarms() {
 export function showAlarms(element) {
   const [alarmsElement, learningElement] = [h("div"), h("div")];
   const showLearning = learningBanner(learningElement);
-  const showBanners = slot(alarmsElement, (kinds) => kinds.map(banner));
+  const showBanners = slot(alarmsElement, (alarms, isLearning) =>
+    alarms.map((alarm) => banner(alarm, isLearning)),
+  );
   element.append(alarmsElement, learningElement);
 
   function show() {
     const alarms = currentAlarms();
     // Texts change with every figure in them, so they are put into banners that stay.
-    showBanners(alarms.map(({ text, ...rest }) => rest));
-    alarmsElement
-      .querySelectorAll("p")
-      .forEach((p, i) => (p.textContent = sentence(alarms[i].text)));
+    showBanners(
+      alarms.map(({ text, ...rest }) => rest),
+      Boolean(station.status?.learning),
+    );
+    const texts = alarmsElement.querySelectorAll("p");
+    alarms.forEach(({ text }, i) => setText(texts[i], sentence(text)));
     showLearning(station.lostAt ? null : station.status.learning);
     document.body.dataset.alarm = alarms[0]?.level ?? "";
     document.body.classList.toggle("lost", Boolean(station.lostAt));
@@ -58,18 +64,26 @@ export function showAlarms(element) {
   listen("lost", show);
 }
 
-function action(text, method, path) {
-  const onclick = () => send(method, path).catch((error) => toast(error.message, "bad"));
-  return h("button", { onclick }, text);
+const action = (text, method, path) =>
+  h("button", { onclick: () => send(method, path).catch(showFailure) }, text);
+
+/** A style that was just learnt is used from the next roll, which needn't keep the old one's. */
+async function startNextRoll() {
+  const { roll } = station.status;
+  if (await startRoll(roll && { ...roll, chosen_style: null }))
+    send("DELETE", "learning").catch(showFailure);
 }
 
-function banner({ kind, level, headline }) {
+function banner({ kind, level, headline, href }, isLearning) {
   return h(
     `.banner.${level}`,
     icon(kind === "lost" ? "unplugged" : "alarm"),
     h(".words", h("h2", headline), h("p")),
-    kind === "stop" && action("Release stop", "POST", "stop/reset"),
-    kind === "unknown_cloth" && h("a.button", { href: "#/styles?learn" }, "Learn it"),
+    href ? h("a.button", { href }, "Show it") : null,
+kind === "stop" && action("Release stop", "POST", "stop/reset"),
+    kind === "unknown_cloth" &&
+      !isLearning &&
+      h("a.button", { href: "#/styles?learn" }, "Learn it"),
   );
 }
 
@@ -88,7 +102,8 @@ function learningBanner(element) {
       icon({ done: "check", failed: "alarm" }[state] ?? "styles"),
       h(".words", h("h2", `${verb} ${style}`), h("p", text)),
       state === "collecting" && progress,
-      action(isOver ? "OK" : "Cancel", "DELETE", "learning"),
+      state === "done" && h("button", { onclick: startNextRoll }, "Next roll"),
+      state !== "fitting" && action(isOver ? "OK" : "Cancel", "DELETE", "learning"),
     );
   });
   return (learning) => {

@@ -1,7 +1,7 @@
 // The bar of pages, with the count that waits for review and the operator's name.
 
 import { send } from "../common/api.js";
-import { toast } from "../common/dialog.js";
+import { showFailure } from "../common/dialog.js";
 import { fill, h, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { askOperator, operator } from "../common/operator.js";
@@ -40,11 +40,7 @@ export function markPage(current) {
 }
 
 function changeOperator() {
-  const onclick = () =>
-    send("POST", "logout").then(
-      () => location.reload(),
-      (error) => toast(error.message, "bad"),
-    );
+  const onclick = () => send("POST", "logout").then(() => location.reload(), showFailure);
   askOperator(
     station.status?.locked && h("button", { type: "button", onclick }, icon("lock"), "Sign out"),
   );

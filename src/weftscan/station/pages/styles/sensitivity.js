@@ -5,7 +5,7 @@
 
 import { get, send } from "../common/api.js";
 import { thumbnail } from "../common/defects.js";
-import { toast } from "../common/dialog.js";
+import { showFailure, toast } from "../common/dialog.js";
 import { clamp, fill, h } from "../common/dom.js";
 import { count, metres, number, sentence, size } from "../common/format.js";
 import { icon } from "../common/icons.js";
@@ -100,7 +100,7 @@ function controlsOf(style, preview) {
       toast("Saved. It holds from the next roll.");
       show();
     } catch (error) {
-      toast(error.message, "bad");
+      showFailure(error);
     }
   }
 
