@@ -143,7 +143,7 @@ def test_a_gap_is_cleared_only_by_saying_that_it_was_inspected(reviewer):
 
 def test_the_box_lies_on_the_defect_at_every_zoom_on_a_phone(screen, visit):
     page = visit(screen, "review/1/1", phone=True)
-    for step in ("Back to the defect", "Zoom in", "Zoom out", "Zoom out"):
+    for step in ("Fit the defect", "Zoom in", "Zoom out", "Zoom out"):
         page.get_by_role("button", name=step).tap()
         area = page.locator(".box.current").bounding_box()
         around = {"x": area["x"] - 2, "y": area["y"] - 2}

@@ -84,6 +84,7 @@ def test_a_sensitivity_flags_what_its_preview_showed(screen, visit):
     assert screen.run_roll(frames)["grade"]["defects"] == 1
     page = visit(screen, "styles")
     expect(page.get_by_role("region", name="What it has learnt")).to_contain_text("5 pictures")
+    tap(page, "Preview")
     expect(page.locator(".gallery .tag")).to_have_text(["1 point", "Passes"])
     page.get_by_role("slider").fill("5")
     expect(page.locator(".gallery .tag")).to_have_text(["1 point", "1 point"])
@@ -102,7 +103,7 @@ def test_every_page_fits_a_phone_and_its_buttons_a_finger(screen, visit):
     screen.post("rolls/1/reviews", action="relabel", defect=1, label=long, by=long)
     page = visit(screen, phone=True)
     marks = {"live": ".live", "review/1/1": ".review", "rolls": "table", "roll/1": ".roll"}
-    for address, mark in (marks | {"trends": ".charts", "styles": ".gallery"}).items():
+    for address, mark in (marks | {"trends": ".charts", "styles": ".dial"}).items():
         page.evaluate("address => { location.hash = `#/${address}` }", address)
         expect(page.locator(mark)).to_be_visible()
         assert page.locator("main").evaluate("main => main.scrollWidth") == 390, address

@@ -33,7 +33,7 @@ export function effectOf(row) {
 /** A close-up. Its icon shows where there is no picture. */
 export function thumbnail(address, iconName = "camera") {
   const onerror = ({ target }) => target.remove();
-  const picture = address && h("img", { src: address, alt: "", onerror });
+  const picture = address && h("img", { loading: "lazy", src: address, alt: "", onerror });
   return h("span.thumbnail", icon(iconName), picture);
 }
 

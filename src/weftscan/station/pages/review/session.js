@@ -39,7 +39,7 @@ export class Session {
     if (opening !== this.#opening || this.signal.aborted) return;
     this.queue.id = row?.id ?? null;
     Object.assign(this, { history, tool: null, place: null });
-    if (row) this.viewer.show(row, own);
+    if (row) this.viewer.show(row, { own, whole: isGap(row) });
     window.history.replaceState(
       null,
       "",
@@ -59,7 +59,7 @@ export class Session {
   }
 
   use(tool) {
-    if (this.tool?.picked) this.viewer.aim(this.queue.current); // joining had moved the view
+    if (this.tool?.picked) this.viewer.aim(this.queue.current, false); // joining had moved the view
     this.tool = tool;
     this.onchange();
   }

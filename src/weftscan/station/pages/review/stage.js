@@ -65,7 +65,7 @@ export function reviewStage(session) {
     ".controls",
     control("+", "plus", "Zoom in", () => viewer.zoom(ZOOM_STEP)),
     control("-", "minus", "Zoom out", () => viewer.zoom(1 / ZOOM_STEP)),
-    control("0", "target", "Back to the defect", () => viewer.aim()),
+    control("0", "target", "Fit the defect", () => viewer.aimAgain()),
     control("B", "eye", "Hide the boxes", toggleBoxes),
   );
 

@@ -10,7 +10,7 @@ import { field } from "../common/parts.js";
 import { askClass } from "./dialogs.js";
 import { followDrag } from "./gestures.js";
 import { keyButton } from "./keys.js";
-import { between, clothOf, distance, edges, rounded, union } from "./rectangles.js";
+import { between, clothOf, contains, distance, edges, rounded, union } from "./rectangles.js";
 
 const SIDES = { width_mm: "Width", length_mm: "Length", x_mm: "Across", y_mm: "Along" };
 const CORNERS = { nw: [0, 1], ne: [2, 1], sw: [0, 3], se: [2, 3] }; // the edges that each moves
@@ -21,6 +21,7 @@ const NEIGHBOURS = 5;
 
 export function resizeTool(session) {
   const row = session.queue.current;
+  if (!contains(session.viewer.visible, row)) session.viewer.aim(row, true); // to reach its corners
   const save = (box) => session.reshape("resize", { defect: row.id, ...box });
   return { ...boxTool(session, row, "Resize", "Save", save), hidden: row.id };
 }
@@ -168,7 +169,7 @@ export function joinTool(session) {
     buttons.forEach((button, i) => (button.ariaPressed = String(picked.has(nearest[i][0].id))));
     finish.disabled = picked.size < 2;
     document.activeElement.blur(); // so that Enter joins, and doesn't press the row again
-    viewer.aim(union([...picked.values()]));
+    viewer.aim(union([...picked.values()]), true);
   }
   const buttons = nearest.map(([other, mm], i) =>
     h(

@@ -21,6 +21,7 @@ export class Viewer {
   onmove = () => {};
   #view = { x: 0, y: 0, scale: 1 }; // the place at the centre, and screen pixels to a millimetre
   #target = null; // what the view was aimed at
+  #isWhole = false;
   #isAimed = false; // until the operator moves it
   #own = null; // the defect's picture, as `{image, rect}`
   #around = null; // the cloth behind that, likewise
@@ -64,32 +65,36 @@ export class Viewer {
   }
 
   /** Shows a rectangle, on its own picture if it has one. */
-  show(target, own = null) {
+  show(target, { own = null, whole = false } = {}) {
     [this.#own, this.#around] = [own, null];
     setText(this.#note, this.isFixed ? "Only a small picture of this is kept." : "");
     this.element.classList.toggle("fixed", this.isFixed);
-    this.aim(target);
+    this.aim(target, whole);
   }
 
-  /** Fits a rectangle in the view. A small one is enlarged, and a very long one shows its start. */
-  aim(target = this.#target) {
-    [this.#target, this.#isAimed] = [target, true];
+  /** Centres a rectangle at full resolution or more, or shrinks it until it shows `whole`. */
+  aim(target = this.#target, whole = this.#isWhole) {
+    [this.#target, this.#isWhole, this.#isAimed] = [target, whole, true];
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!target || !width) return;
-    const across = (0.85 * width) / target.width_mm;
-    const along = Math.max((0.75 * height) / target.length_mm, this.#native / 2);
+    const [own, native] = [this.#own?.rect, this.#native];
+    const fitting = Math.min((0.85 * width) / target.width_mm, (0.8 * height) / target.length_mm);
     // Its own picture should fill the view, and a speck should be large enough to judge.
-    const filling = width / (this.#own?.rect?.width_mm ?? Infinity);
     const longest = Math.max(target.width_mm, target.length_mm) || Infinity;
-    const wanted = clamp(
-      Math.max(filling, (0.1 * height) / longest),
-      this.#native,
-      4 * this.#native,
-    );
-    const scale = this.#allowed(Math.min(across, along, wanted));
-    const y = target.y_mm + Math.min(target.length_mm, (0.75 * height) / scale) / 2;
-    this.#view = { x: target.x_mm + target.width_mm / 2, y, scale };
+    const wanted = Math.max(own ? width / own.width_mm : 0, (0.1 * height) / longest, native);
+    const least = whole ? 0 : native / devicePixelRatio;
+    const scale = this.#allowed(clamp(Math.min(fitting, wanted), least, 4 * native));
+    // Of what is too large for the view, show the part in its own picture, or else its start.
+    const start = { ...target, length_mm: Math.min(target.length_mm, (0.8 * height) / scale) };
+    const part =
+      scale > fitting && own && distance(own, target) === 0 ? overlap(own, target) : start;
+    this.#view = { x: part.x_mm + part.width_mm / 2, y: part.y_mm + part.length_mm / 2, scale };
     this.#place();
+  }
+
+  /** Goes back to what was aimed at. From there, it changes between the whole and the close view. */
+  aimAgain() {
+    this.aim(this.#target, this.#isAimed !== this.#isWhole);
   }
 
   /** Moves the cloth by screen pixels. */

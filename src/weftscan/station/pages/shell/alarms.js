@@ -27,12 +27,11 @@ export function currentAlarms() {
     const text = `Nothing here has been updated since ${clock(station.lostAt)}. The cloth may be passing uninspected.`;
     return [{ kind: "lost", level: "stop", headline: "No connection to the station", text }];
   }
-  const { stop, alarms, roll } = station.status;
+  const { stop, alarms } = station.status;
   const named = alarms.map((alarm) => ({ ...alarm, headline: HEADLINES[alarm.kind] ?? "Alarm" }));
-  const href = roll && stop?.defect && roll.length_m > 0 && `#/review/${roll.id}/${stop.defect}`;
-const text = stop?.reasons.map(sentence).join(" ");
+  const text = stop?.reasons.map(sentence).join(" ");
   return [
-    ...(stop ? [{ kind: "stop", level: "stop", headline: "Stop signal is on", text, href }] : []),
+    ...(stop ? [{ kind: "stop", level: "stop", headline: "Stop signal is on", text }] : []),
     ...named.filter(({ level }) => level === "stop"),
     ...named.filter(({ level }) => level !== "stop"),
   ];
@@ -74,13 +73,13 @@ async function startNextRoll() {
     send("DELETE", "learning").catch(showFailure);
 }
 
-function banner({ kind, level, headline, href }, isLearning) {
+function banner({ kind, level, headline }, isLearning) {
   return h(
     `.banner.${level}`,
     icon(kind === "lost" ? "unplugged" : "alarm"),
     h(".words", h("h2", headline), h("p")),
-    href ? h("a.button", { href }, "Show it") : null,
-kind === "stop" && action("Release stop", "POST", "stop/reset"),
+
+    kind === "stop" && action("Release stop", "POST", "stop/reset"),
     kind === "unknown_cloth" &&
       !isLearning &&
       h("a.button", { href: "#/styles?learn" }, "Learn it"),
