@@ -30,7 +30,9 @@ def test_an_operator_runs_a_roll_from_start_to_end(screen, visit):
     expect(page.get_by_role("group", name="Points")).to_contain_text("Points32 defects")
     expect(page.get_by_role("group", name="Grade")).to_contain_text("Failing")
     newest_first = [re.compile("1 point1.20 m · 20 . 20 mm"), re.compile("2 points0.30 m")]
-    expect(page.get_by_role("region", name="Latest defects").locator("li")).to_have_text(newest_first)
+    expect(page.get_by_role("region", name="Latest defects").locator("li")).to_have_text(
+        newest_first
+    )
     grey = "c => c.getContext('2d').getImageData(c.width / 2, c.height - 9, 1, 1).data[0]"
     assert 120 < page.get_by_role("img", name="The cloth going by").evaluate(grey) < 220
 
@@ -69,7 +71,9 @@ def test_a_blind_camera_shows_on_every_page_and_its_stop_is_released(start_stati
 
 
 @pytest.mark.slow
-def test_learning_is_started_from_the_alarm_of_unknown_cloth_and_cancelled(screen, visit, monkeypatch):
+def test_learning_is_started_from_the_alarm_of_unknown_cloth_and_cancelled(
+    screen, visit, monkeypatch
+):
     frames = np.split(cloth(16 * ROWS, WIDTH, pitch=8), 16)
     screen.feed(frames[:4])
     page = visit(screen)
