@@ -12,17 +12,18 @@ import numpy as np
 from scipy import fft
 
 from weftscan.data.copies.alignment import Pose
-from weftscan.data.copies.grain import Picture
+from weftscan.data.copies.grain import Picture, quantile
 from weftscan.imaging.arrays import Flags, Floats
 
 MOST_ZOOM = 6
 LEAST_SHARED = 48**2  # pixels
+LARGE = 200**2  # so many hold enough of the third octave to judge it
 BAND = (0.12, 0.36)  # cycles for each pixel of an octave
 EDGE = 2.5  # times the contrast of the quietest quarter of the cloth
 FLAT = 0.003  # grey levels; such a place is fill
 # Different pieces agree by about 0, and a picture with itself by 1.
-SAME = 0.3  # in both octaves; a sharp print in exact register has reached 0.27
-EXACT = 0.86  # in either; two photographs of one piece seldom agree so well
+SAME = 0.3  # in every octave; a sharp print in exact register has reached 0.27
+EXACT = 0.86  # in one of the finest two; two photographs of one piece seldom agree so well
 ASKEW = 0.05  # radians out of square
 
 
@@ -33,38 +34,37 @@ class Match(NamedTuple):
 
 def compare(first: Picture, second: Picture, pose: Pose) -> Match | None:
     """How well two pictures agree in this pose, or None if they are of different cloth."""
-    fine, coarse = agreement(first, second, pose)
-    if min(fine, coarse) < SAME:
-        return None
-    return Match(max(fine, coarse) >= EXACT, _is_askew(pose[:, :2]))
+    octaves = []
+    for agreement in _agreements(first, second, pose):
+        if agreement < SAME:
+            return None
+        octaves.append(agreement)
+    return Match(max(octaves[:2]) >= EXACT, _is_askew(pose[:, :2]))
 
 
-def agreement(first: Picture, second: Picture, pose: Pose) -> tuple[float, float]:
-    """The agreement in two octaves. A finer one is left out, as compression ruins it."""
+def _agreements(first: Picture, second: Picture, pose: Pose) -> Iterator[float]:
+    """The agreement in two or three octaves, finest first. Compression ruins any finer one."""
     zoom = abs(np.linalg.det(pose[:, :2])) ** 0.5
     if not 1 / MOST_ZOOM < zoom < MOST_ZOOM:
-        return 0, 0
+        yield 0
+        return
     if zoom > 1:  # compare at the resolution that both have
         first, second, pose, zoom = second, first, cv2.invertAffineTransform(pose), 1 / zoom
     size = second.grey.shape[::-1]
     cloth = cv2.warpAffine(first.is_cloth.view(np.uint8), pose, size, flags=cv2.INTER_NEAREST)
     shared = cloth & second.is_cloth
-    if np.count_nonzero(shared) < min(LEAST_SHARED, shared.size / 2):
-        return 0, 0
+    if (area := np.count_nonzero(shared)) < min(LEAST_SHARED, shared.size / 2):
+        yield 0
+        return
     smooth = cv2.GaussianBlur(first.grey, (0, 0), 0.4 / zoom) if zoom < 0.8 else first.grey
     laid = cv2.warpAffine(smooth, pose, size, borderMode=cv2.BORDER_REFLECT)
     x, y, width, height = cv2.boundingRect(shared)
     window = np.s_[y : y + height, x : x + width]
-    octaves = zip(_octaves(laid[window]), _octaves(second.grey[window]), (2, 4), strict=True)
-    fine, coarse = (_coherence(a, b, shared[window][::step, ::step] > 0) for a, b, step in octaves)
-    return fine, coarse
-
-
-def _octaves(grey: Floats) -> Iterator[Floats]:
-    """The detail at a half and at a quarter of the size."""
-    for _ in range(2):
-        grey = cv2.pyrDown(grey)
-        yield grey - cv2.blur(grey, (3, 3))
+    greys = [laid[window], second.grey[window]]
+    for step in (2, 4, 8) if area >= LARGE else (2, 4):
+        greys = [cv2.pyrDown(grey) for grey in greys]
+        ours, theirs = (grey - cv2.blur(grey, (3, 3)) for grey in greys)
+        yield _coherence(ours, theirs, shared[window][::step, ::step] > 0)
 
 
 def _coherence(first: Floats, second: Floats, shared: Flags) -> float:
@@ -75,7 +75,7 @@ def _coherence(first: Floats, second: Floats, shared: Flags) -> float:
         return 0
     quiet = usable.copy()
     for contrast in contrasts:
-        quiet &= contrast < EDGE * np.quantile(contrast[usable][::3], 0.25)
+        quiet &= contrast < EDGE * quantile(contrast[usable][::3], 0.25)
     # Tapered, or a pattern that is cut off at the border would fill every frequency.
     weights = quiet * np.outer(*(np.hanning(side).astype(np.float32) for side in shared.shape))
     shape = [fft.next_fast_len(side, real=True) for side in shared.shape]
@@ -85,7 +85,7 @@ def _coherence(first: Floats, second: Floats, shared: Flags) -> float:
     if not band.any():
         return 0
     power = cv2.blur(abs(ours) ** 2, (3, 3))[band]
-    cross = (ours * theirs.conj())[band][power <= np.median(power)]
+    cross = (ours * theirs.conj())[band][power <= quantile(power, 0.5)]
     return float(np.mean(cross.real / (abs(cross) + 1e-12)))
 
 

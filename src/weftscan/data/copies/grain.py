@@ -44,13 +44,19 @@ def grain_of(picture: Picture) -> Floats | None:
     if min(grey.shape) < 2 * LIGHTING_STEP or not is_cloth.any():
         return None
     detail = _without_lighting(grey, is_cloth)
-    deviation = float(np.median(abs(detail[is_cloth][::17])))
+    deviation = quantile(abs(detail[is_cloth][::17]), 0.5)
     if deviation < FAINTEST:
         return None
     grain = _without_repeats((detail / deviation).clip(-LIMIT, LIMIT))
     strength = abs(grain)
     grain /= cv2.blur(strength, (25, 25)) + 0.2 * strength.mean()  # all parts count alike
     return np.asarray(grain.clip(-LIMIT, LIMIT) * is_cloth)
+
+
+def quantile(values: Floats, share: float) -> float:
+    """The value that this share of a row lies below. NumPy's own is several times slower."""
+    rank = int(share * len(values))
+    return float(np.partition(values, rank)[rank])
 
 
 def _resized(grey: Floats, scale: float) -> Floats:

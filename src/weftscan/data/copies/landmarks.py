@@ -17,8 +17,8 @@ LANDMARK = np.dtype(
 )
 Landmarks = NDArray[np.void]
 
-PIXELS_EACH = 400  # of the grain, for one landmark
-FEWEST, MOST = 192, 480
+PIXELS_EACH = 250  # of the grain, for one landmark
+FEWEST, MOST = 320, 800
 SIDE = 20  # samples across the patch that is coded
 REACH = 4.0  # the patch's radius, in the spot's sizes
 LEAST_ON_CLOTH = 0.7  # of that radius
@@ -69,10 +69,11 @@ def _spots(half: Floats) -> Floats:
     """(n, 4): the x, y, size and angle of each spot in a grain of twice this size, best first."""
     gain = CONTRAST / max(float(half.std()), 1e-3)
     shown = cv2.addWeighted(half, gain, half, 0, 128, dtype=cv2.CV_8U)
-    sift = cv2.SIFT.create(contrastThreshold=0.02, sigma=1.4, enable_precise_upscale=True)
-    found = sorted(sift.detect(shown), key=lambda spot: -spot.response * spot.size)
-    spots = np.array([(*spot.pt, spot.size, spot.angle) for spot in found]).reshape(-1, 4)
-    return np.asarray(spots * [2, 2, 2, np.pi / 180], np.float32)
+    sift = cv2.SIFT.create(contrastThreshold=0.04, sigma=1.4, enable_precise_upscale=True)
+    found = [(*spot.pt, spot.size, spot.angle, spot.response) for spot in sift.detect(shown)]
+    spots = np.array(found).reshape(-1, 5)
+    best_first = np.argsort(-spots[:, 2] * spots[:, 4], kind="stable")
+    return np.asarray(spots[best_first, :4] * [2, 2, 2, np.pi / 180], np.float32)
 
 
 def _room(is_cloth: Flags, spots: Floats) -> Floats:
