@@ -33,3 +33,11 @@ def test_an_unrelated_file_is_never_taken_for_the_history(data, tmp_path, conten
     with pytest.raises(UserError, match="not a history of splits"):
         ingest(data, tmp_path / "out", ingest_settings(), 0, tmp_path / "mine")
     assert (tmp_path / "mine").read_bytes() == content
+
+
+def test_a_history_with_styles_and_no_traces_is_read_and_a_damaged_trace_is_not(tmp_path):
+    (tmp_path / "h.csv").write_text("sha256,split,style\nab,val,style-1\n")
+    assert read_history(tmp_path / "h.csv") == {"ab": Placement("val", "style-1")}
+    write_history(tmp_path / "h.csv", {"ab": Placement("val", trace="AAAA")})
+    with pytest.raises(UserError, match="not a history of splits"):
+        read_history(tmp_path / "h.csv")

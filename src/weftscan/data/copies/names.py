@@ -15,7 +15,7 @@ from weftscan.imaging.arrays import Flags, Integers
 # Roboflow names each copy of `a.jpg` `a_jpg.rf.HASH.jpg`, and adds to that if it is uploaded again.
 EXPORTED = re.compile(r"(.+?)(_(jpe?g|png|bmp|tiff?|webp))*\.rf\.[0-9a-z]{6}")
 _CHANGE = r"(aug(mented)?|copy|[hv]?flip(ped)?|mirror(ed)?|rot(ated?)?)"
-AUGMENTED = re.compile(rf"([ _-]+{_CHANGE}[ _-]?\(?\d*\)?)+$")
+AUGMENTED = re.compile(rf"([ _-]+{_CHANGE}([ _-]?\(?\d+\)?)?)+$")
 SLICE = re.compile(r"(.+)_(\d+)_(\d+)_(\d+)_(\d+)")  # SAHI's: left, top, right and bottom
 COMMONPLACE = re.compile(r"(img|image|frame|pic|photo|dsc)?[\W\d_]*")  # any folder may have one
 SPLIT_FOLDERS = {"train", "training", "val", "valid", "validation", "test", "testing", "images"}
