@@ -22,6 +22,8 @@ ON_A_GPU = [
 FOR_THE_REGISTRY = [
     ("weftscan.jobs.learners", "weftscan.registry.learned"),
     ("weftscan.jobs.learners", "weftscan.workspace.lock"),
+    ("weftscan.loading.answers", "weftscan.registry.store"),
+    ("weftscan.loading.registered", "weftscan.registry.listing"),
     ("weftscan.loading.registered", "weftscan.registry.store"),
     ("weftscan.loading.registered", "weftscan.registry.versions"),
 ]

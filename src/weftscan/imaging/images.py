@@ -117,7 +117,8 @@ def _places(content: bytes) -> list[tiff.Place]:
 def _as_rgb(pixels: Pixels) -> Pixels:
     if pixels.ndim == 2:
         return pixels[..., None]
-    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
+    swap = cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA
+    return cv2.cvtColor(pixels, swap, pixels)  # in place: a large frame's new pages cost far more
 
 
 def encode(pixels: Pixels, suffix: str = ".png", quality: int = 95) -> bytes:
