@@ -180,3 +180,15 @@ def test_a_held_key_and_a_failed_request_judge_nothing_unseen(screen, visit):
     reviewer.press("Confirm")
     reviewer.sees("0.34 m")
     assert reviewer.stored("review") == [("confirmed",), (None,), ("rejected",)]
+
+
+def test_enter_saves_a_box_after_other_buttons_were_clicked(screen, visit):
+    reviewer = Reviewer(page := visit(screen), screen, taps=False)
+    page.get_by_role("link", name="Review").click()
+    reviewer.press("Resize")
+    reviewer.press("Save")
+    reviewer.is_told("Resized")
+    reviewer.press("Add")
+    page.get_by_role("button", name="Zoom in").click()
+    reviewer.press("Next")
+    expect(page.get_by_role("dialog", name="What is it?")).to_be_visible()

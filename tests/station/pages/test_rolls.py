@@ -52,10 +52,9 @@ def test_a_roll_gives_its_report_cut_plan_and_files_which_open_again(screen, vis
     page.get_by_label("Customer").fill(MARKUP)
     tap(page, "Save")
     expect(page.locator(".details")).to_contain_text(MARKUP)
-    with page.expect_popup() as report:
-        page.get_by_role("link", name="Report").tap()
-    expect(report.value.locator("body")).to_contain_text(MARKUP)
-    report.value.close()  # only the tab in front may read a folder
+    page.get_by_role("link", name="Report").tap()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text(MARKUP)
+    page.get_by_role("link", name="Back to the roll").tap()
 
     page.get_by_label("Shortest piece").fill("1")
     page.get_by_label("Longest piece").fill("1.5")

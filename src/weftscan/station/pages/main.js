@@ -9,6 +9,7 @@ import { connect, firstStatus, listen } from "./common/station.js";
 import { livePage } from "./live/page.js";
 import { reviewPage } from "./review/page.js";
 import { rollsPage } from "./rolls/page.js";
+import { reportPage } from "./rolls/report.js";
 import { rollPage } from "./rolls/roll.js";
 import { trendsPage } from "./rolls/trends.js";
 import { showAlarms } from "./shell/alarms.js";
@@ -21,6 +22,7 @@ const PAGES = new Map([
   ["review", { open: reviewPage, tab: "review" }],
   ["rolls", { open: rollsPage, tab: "rolls" }],
   ["roll", { open: rollPage, tab: "rolls" }],
+  ["report", { open: reportPage, tab: "rolls" }],
   ["trends", { open: trendsPage, tab: "rolls" }],
   ["styles", { open: stylesPage, tab: "styles" }],
 ]);
@@ -36,6 +38,7 @@ async function openPage() {
   const page = PAGES.get(name) ?? PAGES.get("live");
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   markPage(page.tab);
+  main.focus(); // keys must go to the page, and not to the link that opened it
   let element;
   try {
     element = await page.open({ path, query: address.searchParams, signal });

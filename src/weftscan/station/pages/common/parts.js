@@ -10,6 +10,9 @@ export const pill = (tone, text) => h("span.pill", { "data-tone": tone }, text);
 export const link = (href, iconName, text, properties = {}) =>
   h("a.button", { href, ...properties }, icon(iconName), text);
 
+export const backLink = (href, label) =>
+  h("a.button.quiet.square", { href, "aria-label": label }, icon("left"));
+
 export const card = (title, tools, ...content) =>
   h(
     "section.card",

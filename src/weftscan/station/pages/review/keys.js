@@ -31,7 +31,7 @@ export function onKeys(page, first, signal) {
     if (!isUndo && (event.ctrlKey || event.metaKey || event.altKey)) return;
     if (event.target.matches("input, select") && (dialog || !["Enter", "Escape"].includes(key)))
       return;
-    if (key === "Enter" && event.target.matches(":is(button, a):focus-visible")) return;
+    if (key === "Enter" && event.target.matches("button, a")) return;
     if (!dialog && first(event)) return event.preventDefault();
     const buttons = (dialog ?? page).querySelectorAll("[aria-keyshortcuts]");
     const button = [...buttons].find(
@@ -43,4 +43,9 @@ export function onKeys(page, first, signal) {
     if (!event.repeat || key.startsWith("Arrow")) button.click();
   }
   addEventListener("keydown", onkeydown, { signal });
+  // A button that was clicked gives up the focus, or Enter would press it again.
+  page.addEventListener(
+    "click",
+    ({ detail, target }) => detail && target.closest("button")?.blur(),
+  );
 }

@@ -55,7 +55,10 @@ function aboutRow(row, history) {
     row.reason && h("p", sentence(row.reason)),
     facts([["Along", place(row.y_mm)], ["Across", `${number(row.x_mm)} mm`], ...measures]),
     row.open &&
-      h("p.small.faint.hint", "It is still growing. The other buttons work once it ends."),
+      h(
+        "p.small.faint.hint",
+        "It may still grow. The grey buttons work once the cloth has moved past it.",
+      ),
     row.doubtful &&
       !isRejected(row) &&
       h("p.small.faint.hint", "It scores only if you confirm it."),

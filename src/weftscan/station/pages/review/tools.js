@@ -168,7 +168,6 @@ export function joinTool(session) {
     if (!picked.delete(other.id)) picked.set(other.id, other);
     buttons.forEach((button, i) => (button.ariaPressed = String(picked.has(nearest[i][0].id))));
     finish.disabled = picked.size < 2;
-    document.activeElement.blur(); // so that Enter joins, and doesn't press the row again
     viewer.aim(union([...picked.values()]), true);
   }
   const buttons = nearest.map(([other, mm], i) =>

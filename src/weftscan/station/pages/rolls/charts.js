@@ -12,7 +12,7 @@ export function lineChart(periods, by, series, limit) {
   const most = Math.max(limit * 1.1, ...series.flatMap(({ values }) => [...values.values()]));
   return chart(periods, by, most, ({ x, y, left, right, step, tip }) => [
     svg("path.limit", { d: `M${left} ${y(limit)}H${right}` }),
-    svg("text.limit", { x: right, y: y(limit) - 6, "text-anchor": "end" }, `limit ${limit}`),
+    svg("text.limit", { x: left + 4, y: y(limit) - 6 }, `limit ${limit}`),
     series.map(({ name, tone, values }) =>
       svg(
         "g",

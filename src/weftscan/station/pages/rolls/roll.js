@@ -7,7 +7,7 @@ import { metres, moment, number, sentence } from "../common/format.js";
 import { detailsOf, figure, gradeFigure, pointsFigure } from "../common/grade.js";
 import { icon } from "../common/icons.js";
 import { mapLegend, RollMap } from "../common/map.js";
-import { card, facts, link, pill } from "../common/parts.js";
+import { backLink, card, facts, link, pill } from "../common/parts.js";
 import { editRoll } from "../common/roll-forms.js";
 import { listen } from "../common/station.js";
 import { historyList } from "../review/dialogs.js";
@@ -78,14 +78,11 @@ export async function rollPage({ path: [id], signal }) {
     card("Map", mapLegend(), map.element),
     h(
       ".columns",
-      h(
-        ".stack",
-        card("Details", null, about, list.roll.grade && files),
-        card("Defects by class", null, classes),
-      ),
+      card("Defects by class", null, classes),
       list.roll.grade && cutPlan(list.roll),
-      card("History", null, changes),
+      card("Details", null, about, list.roll.grade && files),
     ),
+    card("History", null, changes),
   );
 }
 
@@ -96,7 +93,7 @@ function headingOf(list) {
   return [
     h(
       ".title.row",
-      h("a.button.quiet.square", { href: "#/rolls", "aria-label": "All rolls" }, icon("left")),
+      backLink("#/rolls", "All rolls"),
       h(
         ".grow",
         h(
@@ -113,8 +110,7 @@ function headingOf(list) {
       { "aria-label": "Edit details", onclick: () => editRoll(list.roll) },
       icon("edit"),
     ),
-    roll.grade &&
-      link(url(`rolls/${roll.id}/report.html`), "report", "Report", { target: "_blank" }),
+    roll.grade && link(`#/report/${roll.id}`, "report", "Report"),
     review,
   ];
 }

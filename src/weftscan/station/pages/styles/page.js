@@ -28,6 +28,9 @@ export async function stylesPage({ query, signal }) {
     }
     const entries = styles.map((style) => entryOf(style, style === chosen, choose));
     fill(body, h("ul", entries), h(".stack", learntCard(chosen), sensitivityCard(chosen)));
+    requestAnimationFrame(() =>
+      body.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
+    );
   }
 
   function choose(style) {
