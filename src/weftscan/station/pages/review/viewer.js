@@ -92,7 +92,7 @@ export class Viewer {
     this.#place();
   }
 
-  /** Goes back to what was aimed at. From there, it changes between the whole and the close view. */
+  /** Goes back to what was aimed at. From there, it swaps the whole and the close view. */
   aimAgain() {
     this.aim(this.#target, this.#isAimed !== this.#isWhole);
   }
