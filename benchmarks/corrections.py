@@ -1,6 +1,6 @@
 """Whether an operator's corrections teach the next model, on TILDA's real cloth.
 
-python benchmarks/corrections.py DATA SCRATCH [--rolls 4] [--mark ring] [--set train.steps=300]
+python benchmarks/corrections.py DATA SCRATCH [--rolls 4] [--mark ring] [--set train.steps=400]
 
 DATA holds tilda/ and tilda-good/. A champion learns from good cloth alone. A station then inspects
 rolls that have real holes and oil spots, and a harmless mark that is painted on. An operator's

@@ -55,7 +55,7 @@ class ImageResult:
     @property
     def good_cloth(self) -> GoodCloth | None:
         record = self.record
-        if len(record.rejected):  # picked for having fooled a model, it is no sample of good cloth
+        if record.roll:  # it fooled a model, or has that model's loose boxes, so is no fair sample
             return None
         if not record.is_good:
             return self.surround
