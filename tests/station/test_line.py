@@ -70,7 +70,6 @@ def test_a_defect_is_on_the_screen_while_it_runs(screen):
         screen.feed(frames[:6])
         [first] = next(news["defects"] for kind, news in events if kind == "defects")
         assert first["open"]
-        assert screen.post("rolls/1/reviews", 409, action="reject", defect=first["id"])
         screen.post("rolls/1/reviews", action="relabel", defect=first["id"], label="broken end")
         screen.feed(frames[6:])
         rows = (row for kind, news in events if kind == "defects" for row in news["defects"])

@@ -8,7 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 from PIL import Image
-from station.running import roll_frames, running_station
+from station.running import roll_frames, running_station, until
 
 from weftscan.jobs.grade import grade_file
 from weftscan.params import load_params
@@ -99,11 +99,77 @@ def test_a_review_that_makes_no_sense_changes_nothing(screen, roll):
     roll.review("confirm", 404, defect=99)
     roll.review("join", 400, defects=[speck, speck])
     roll.review("join", 400, defects=[speck, gap])
-    for label in ("", " ", "Inspected", "uninspected", "doubtful: hole", "x" * 101):
+    for label in ("", " ", "Inspected", "uninspected", "doubtful: hole", "Total", "x" * 101):
         roll.review("relabel", 400, defect=speck, label=label)
     for place in (box(0, 9000, 5, 5), box(0, 0, 0, 5), box("nan", 0, 5, 5), box(0, 0, 1e300, 5)):
         roll.review("add", 400, label="hole", **place)
     assert screen.get(f"{roll.path}/defects") == before
+
+
+def stop_after(screen, frames, *lengths):
+    """Feed frames, and wait until the open defects have these lengths. Gives their ids."""
+
+    def running():
+        rows = [row for row in screen.get("rolls/1/defects") if row["open"]]
+        return [row["length_mm"] for row in rows] == list(lengths) and [row["id"] for row in rows]
+
+    screen.feed(frames)
+    return until(running)
+
+
+def standing(screen):
+    return [(row["review"], row["length_mm"]) for row in screen.get("rolls/1/defects")]
+
+
+@pytest.mark.parametrize(("end", "review", "points"), [(520, "rejected", 0), (700, None, 4)])
+def test_a_rejection_on_stopped_cloth_holds_unless_the_defect_runs_on(
+    tmp_path, end, review, points
+):
+    frames = roll_frames(8, (400, 400, 404, end))
+    with running_station(tmp_path) as screen:
+        [yarn] = stop_after(screen, frames[:4], 112)
+        rejected = screen.post("rolls/1/reviews", action="reject", defect=yarn, by="Ann")
+        assert rejected["roll"]["grade"]["points"] == 0
+        screen.feed(frames[4:])
+        assert screen.post("rolls/1/end")["grade"]["points"] == points
+        assert standing(screen) == [(review, end - 400)]
+        [act] = screen.get(f"rolls/1/defects/{yarn}")["history"]
+        assert (act["undone"] or {}).get("by") == (None if review else "the station")
+        assert screen.get("corrections")["rejected"] == bool(review)
+
+
+@pytest.mark.parametrize(
+    ("end", "listed"), [(512, [("rejected", 212)]), (900, [(None, 20), ("confirmed", 500)])]
+)
+def test_a_resize_and_a_join_never_hide_what_a_defect_grows_by(tmp_path, end, listed):
+    frames = roll_frames(10, (100, 300, 120, 320), (400, 400, 404, end))
+    with running_station(tmp_path) as screen:
+        screen.feed(frames[:4])
+        until(lambda: standing(screen) == [(None, 20), (None, 112)])
+        speck, yarn = (row["id"] for row in screen.get("rolls/1/defects"))
+        for fields in (
+            {"action": "confirm", "defect": yarn},
+            {"action": "resize", "defect": yarn, **box(400, 450, 4, 62)},
+            {"action": "join", "defects": [speck, yarn]},
+            {"action": "reject", "defect": speck},
+        ):
+            screen.post("rolls/1/reviews", **fields)
+        screen.feed(frames[4:])
+        screen.post("rolls/1/end")
+        assert standing(screen) == listed
+
+
+def test_an_undo_brings_back_no_rejection_that_was_outgrown(tmp_path):
+    frames = roll_frames(8, (400, 400, 404, 700))
+    with running_station(tmp_path) as screen:
+        [yarn] = stop_after(screen, frames[:4], 112)
+        for action in ("reject", "confirm"):
+            screen.post("rolls/1/reviews", action=action, defect=yarn)
+        screen.feed(frames[4:])
+        screen.post("rolls/1/end")
+        assert standing(screen) == [("confirmed", 300)]
+        assert screen.post("rolls/1/undo")["roll"]["grade"]["points"] == 4
+        assert standing(screen) == [(None, 300)]
 
 
 def test_its_files_grade_the_same_elsewhere_and_can_be_opened_again(screen, roll, tmp_path):

@@ -34,6 +34,11 @@ class Area(NamedTuple):
         left, top, right, bottom = self.corners
         return Area.between(left - across, top - along, right + across, bottom + along)
 
+    def holds(self, other: "Area") -> bool:
+        left, top, right, bottom = self.corners
+        x1, y1, x2, y2 = other.corners
+        return left <= x1 and top <= y1 and x2 <= right and y2 <= bottom
+
     def within(self, other: "Area") -> "Area | None":
         """The part that lies in the other, if there is one."""
         mine, theirs = self.corners, other.corners

@@ -141,6 +141,14 @@ def test_a_gap_is_cleared_only_by_saying_that_it_was_inspected(reviewer):
     expect(grade).to_contain_text("Accepted")
 
 
+def test_the_last_defect_on_stopped_cloth_can_be_rejected(screen, visit):
+    screen.feed(roll_frames(4, (400, 400, 404, 512), seed=1))
+    reviewer = Reviewer(visit(screen, "review/2"), screen, taps=True)
+    reviewer.sees("Ongoing")
+    reviewer.press("Reject")
+    reviewer.is_told("Rejected dark at 0.40 m")
+
+
 def test_the_box_lies_on_the_defect_at_every_zoom_on_a_phone(screen, visit):
     page = visit(screen, "review/1/1", phone=True)
     for step in ("Fit the defect", "Zoom in", "Zoom out", "Zoom out"):

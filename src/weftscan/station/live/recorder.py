@@ -8,6 +8,7 @@ from typing import Any
 
 from weftscan.imaging import images
 from weftscan.rolls.events import Event
+from weftscan.station.review.lapses import undo_outgrown
 from weftscan.station.store.archive import Archive
 from weftscan.station.store.cloth import Piece
 from weftscan.station.store.pictures import Shot
@@ -75,6 +76,7 @@ class Recorder:
         with archive.db.lock:
             with archive.db.transaction():
                 self._enter(batch.events.values())
+                changed = undo_outgrown(archive, roll, batch.events)
                 unused = [pictures.enter(shot.defect, shot.area, small) for shot, small in written]
                 archive.rolls.change(roll.id, **columns)
                 for name, value in facts.items():
@@ -86,7 +88,7 @@ class Recorder:
                 )
                 if has_reviews and (is_last or batch.events):
                     archive.rolls.note_corrections(roll.id)
-            archive.tell_of_defects(self.roll, batch.events)
+            archive.tell_of_defects(self.roll, changed)
             if is_last or self.roll.summary.get("to_review") != roll.summary.get("to_review"):
                 archive.tell_of_roll(self.roll)
         for path in filter(None, unused):

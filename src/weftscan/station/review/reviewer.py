@@ -1,16 +1,17 @@
 """What an operator can do to a roll's defects. Each act is one transaction, and can be undone."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.names import fold
 from weftscan.inference.bundle import UNKNOWN
-from weftscan.rolls.defects import INSPECTED, RollDefect
+from weftscan.rolls.defects import INSPECTED, TOTALS, RollDefect
 from weftscan.rolls.grading import is_hole
 from weftscan.station.area import Area
 from weftscan.station.errors import Conflict
+from weftscan.station.review.lapses import undo_outgrown
 from weftscan.station.store.archive import Archive
 from weftscan.station.store.cloth import shared
 from weftscan.station.store.defects import Defect, Marks, kind_of, named_classes
@@ -31,7 +32,7 @@ class Reviewer:
 
     def confirm(self, number: int) -> Outcome:
         def change() -> Change:
-            defect = self._defect(number, may_be_open=True)
+            defect = self._defect(number)
             return f"Confirmed {_told(defect)}", {number: self._confirmed(defect, defect.name)}
 
         return self._review("confirm", change)
@@ -40,13 +41,15 @@ class Reviewer:
         def change() -> Change:
             defect = self._defect(number)
             marks = self._defects.marks(number)._replace(review="rejected")
+            if not marks.resized:  # or else the screen shows that box, and not the inspector's
+                marks = marks._replace(seen=self._seen(defect, defect.area))
             return f"Rejected {_told(defect)}", {number: marks}
 
         return self._review("reject", change)
 
     def relabel(self, number: int, label: str) -> Outcome:
         def change() -> Change:
-            defect, name = self._defect(number, may_be_open=True), self._class(label)
+            defect, name = self._defect(number), self._class(label)
             return f"Relabelled {_told(defect)} as {name}", {number: self._confirmed(defect, name)}
 
         return self._review("relabel", change)
@@ -66,8 +69,12 @@ class Reviewer:
                 raise UserError("Choose two defects or more to join.")
             first = min(parts, key=lambda part: part.row.y_mm)  # its picture shows the start
             name = max(parts, key=self._claim_to_name).name
-            marks = {part.id: self._defects.marks(part.id)._replace(gone=True) for part in parts}
-            marks[first.id] = self._confirmed(first, name, Area.around(p.area for p in parts))
+            whole = Area.around(part.area for part in parts)
+            marks = {
+                own.id: self._defects.marks(own.id)._replace(gone=True, seen=self._seen(own, whole))
+                for own in parts
+            }
+            marks[first.id] = self._confirmed(first, name, whole)
             return f"Joined {len(parts)} defects into {name} at {_metres(first.area)}", marks
 
         return self._review("join", change)
@@ -96,8 +103,8 @@ class Reviewer:
         with self._archive.db.lock:
             with self._archive.db.transaction():
                 entry = self._history.undo(review, self._by)
-                self._set(entry.marks_before)
-            outcome = self._tell(entry)
+                changed = self._set(entry.marks_before)
+            outcome = self._tell(entry, changed)
         self._retake(entry)
         return outcome
 
@@ -107,19 +114,22 @@ class Reviewer:
                 text, marks = change()
                 before = {number: self._defects.marks(number) for number in marks}
                 entry = self._history.add(self._by, action, text, before)
-                self._set(marks)
-            outcome = self._tell(entry)
+                changed = self._set(marks)
+            outcome = self._tell(entry, changed)
         self._retake(entry)
         return outcome
 
-    def _set(self, marks: dict[int, Marks]) -> None:
+    def _set(self, marks: dict[int, Marks]) -> set[int]:
+        """Gives the ids of all that changed. An undo may uncover a review that is outgrown."""
         for number, own in marks.items():
             self._defects.set_marks(number, own)
+        changed = undo_outgrown(self._archive, self._roll, marks)
         self._archive.rolls.note_corrections(self._roll.id)
         self._roll = self._archive.rolls.regrade(self._roll.id)
+        return changed
 
-    def _tell(self, entry: Entry) -> Outcome:
-        changed = self._archive.tell_of_defects(self._roll, entry.marks_before)
+    def _tell(self, entry: Entry, ids: Iterable[int]) -> Outcome:
+        changed = self._archive.tell_of_defects(self._roll, ids)
         if entry.action in ("relabel", "add", "import"):
             self._archive.named_classes = named_classes(self._archive.db)
         return {
@@ -144,17 +154,23 @@ class Reviewer:
                     archive.disk.delete(replaced)
                 archive.rolls.note_corrections(roll.id)
 
-    def _defect(self, number: int, may_be_open: bool = False) -> Defect:
+    def _defect(self, number: int) -> Defect:
         defect = self._defects.get(number)
         if defect.is_cloth:
             raise UserError("This is uninspected cloth. Look at it, and mark it as inspected.")
-        if defect.is_open and not may_be_open:
-            raise Conflict("This defect is still growing. Change it once it has ended.")
         return defect
 
     def _confirmed(self, defect: Defect, name: str, area: Area | None = None) -> Marks:
-        resized = json.dumps(area) if area else self._defects.marks(defect.id).resized
-        return Marks("confirmed", name, resized)
+        if area:
+            return Marks("confirmed", name, json.dumps(area), seen=self._seen(defect, area))
+        had = self._defects.marks(defect.id)
+        return Marks("confirmed", name, had.resized, seen=had.seen if had.resized else None)
+
+    def _seen(self, defect: Defect, area: Area) -> str | None:
+        """The cloth that a review with this box speaks for, if the defect may still grow."""
+        if not defect.is_open:
+            return None
+        return json.dumps(Area.around([area, self._defects.area_as_found(defect.id)]))
 
     def _claim_to_name(self, part: Defect) -> tuple[float, ...]:
         """Ranks the parts of a join. A hole comes first, so that joining never hides one."""
@@ -164,7 +180,7 @@ class Reviewer:
 
     def _class(self, typed: str) -> str:
         """A typed class, spelt as before if it is known, so that one class is taught as one."""
-        if not fold(typed).strip("?") or not kind_of(typed).is_fault:
+        if not fold(typed).strip("?") or fold(typed) in TOTALS or not kind_of(typed).is_fault:
             raise UserError(f"{typed!r} can't name a class. Type a name such as slub.")
         known = (*self._roll.record.model.classes, UNKNOWN, *self._archive.named_classes)
         return next((name for name in known if fold(name) == fold(typed)), typed)

@@ -14,7 +14,8 @@ from weftscan.station.errors import NotFound
 from weftscan.station.store.database import Database
 
 FIRST_ADDED = 1_000_000_001  # an operator's defects get ids that the inspector's never reach
-FOUND = "label, score, x_mm, y_mm, width_mm, length_mm, reason"
+BOX = "x_mm, y_mm, width_mm, length_mm"
+FOUND = f"label, score, {BOX}, reason"
 AS_REVIEWED = """
     coalesce(named, label), score,
     coalesce(json_extract(resized, '$[0]'), x_mm) AS x,
@@ -23,6 +24,7 @@ AS_REVIEWED = """
     coalesce(json_extract(resized, '$[3]'), length_mm), reason
 """
 LISTED = "FROM defects WHERE roll = ? AND NOT gone"
+AMONG = "id IN (SELECT value FROM json_each(?))"
 
 Verdict = Literal["confirmed", "rejected"]
 
@@ -94,6 +96,7 @@ class Marks(NamedTuple):
     named: str | None = None
     resized: str | None = None  # an area, as JSON
     gone: bool = False
+    seen: str | None = None  # an area, as JSON, beyond which an open defect's review lapses
 
 
 class Defects:
@@ -106,7 +109,7 @@ class Defects:
         """The list along the roll, or those of its rows that have these ids."""
         sql, values = f"SELECT id, open, review, added, {AS_REVIEWED} {LISTED}", []
         if ids is not None:
-            sql += " AND id IN (SELECT value FROM json_each(?))"
+            sql += f" AND {AMONG}"
             values.append(json.dumps(list(ids)))
         return [
             Defect(row[0], RollDefect._make(row[4:]), bool(row[1]), row[2], bool(row[3]))
@@ -140,6 +143,19 @@ class Defects:
         sql = f"SELECT id, {FOUND} FROM defects WHERE roll = ? AND NOT added ORDER BY y_mm, x_mm"
         return {number: RollDefect(*found) for number, *found in self._db.run(sql, self._roll)}
 
+    def area_as_found(self, number: int) -> Area:
+        sql = f"SELECT {BOX} FROM defects WHERE roll = ? AND id = ?"
+        return Area(*self._db.run(sql, self._roll, number)[0])
+
+    def outgrown(self, ids: Iterable[int], slack_mm: float) -> list[int]:
+        """Those of these defects that now reach further than this beyond what a review saw."""
+        sql = f"SELECT id, seen, {BOX} FROM defects WHERE roll = ? AND {AMONG} AND seen IS NOT NULL"
+        return [
+            number
+            for number, seen, *found in self._db.run(sql, self._roll, json.dumps(list(ids)))
+            if not Area(*json.loads(seen)).grown(slack_mm, slack_mm).holds(Area(*found))
+        ]
+
     def put(self, number: int, row: RollDefect, is_open: bool) -> None:
         """Store what the inspector says of a defect now. Its reviews stay."""
         self._db.run(
@@ -150,7 +166,7 @@ class Defects:
         )
 
     def withdraw(self, number: int) -> None:
-        """Drop a defect that the inspector has taken back, unless an operator has confirmed it."""
+        """Drop a defect that the inspector has taken back, unless an operator has reviewed it."""
         which = "WHERE roll = ? AND id = ?"
         self._db.run(f"DELETE FROM defects {which} AND review IS NULL", self._roll, number)
         self._db.run(f"UPDATE defects SET open = 0 {which}", self._roll, number)
@@ -168,12 +184,12 @@ class Defects:
         return number
 
     def marks(self, number: int) -> Marks:
-        sql = "SELECT review, named, resized, gone FROM defects WHERE roll = ? AND id = ?"
+        sql = "SELECT review, named, resized, gone, seen FROM defects WHERE roll = ? AND id = ?"
         return Marks(*self._db.run(sql, self._roll, number)[0])
 
     def set_marks(self, number: int, marks: Marks) -> None:
         self._db.run(
-            """UPDATE defects SET (review, named, resized, gone) = (?, ?, ?, ?)
+            """UPDATE defects SET (review, named, resized, gone, seen) = (?, ?, ?, ?, ?)
             WHERE roll = ? AND id = ?""",
             *(*marks, self._roll, number),
         )

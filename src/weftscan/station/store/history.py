@@ -8,6 +8,7 @@ from weftscan.station.store.database import Database, now
 from weftscan.station.store.defects import Marks
 
 COLUMNS = "id, at, by, action, text, before, undone_at, undone_by"
+STANDING = "undone_at IS NULL AND before != '{}'"
 TOUCHES = "EXISTS (SELECT 1 FROM json_each(before) WHERE key IN (SELECT value FROM json_each(?)))"
 
 
@@ -55,18 +56,27 @@ class History:
 
     def undo(self, number: int | None, by: str) -> Entry:
         """Mark a review as undone: the latest by default. No later one may rest on it."""
-        standing = "undone_at IS NULL AND before != '{}'"
-        found = self._where(f"{standing} AND coalesce(id = ?, true)", number, limit=1)
+        found = self._where(f"{STANDING} AND coalesce(id = ?, true)", number, limit=1)
         if not found:
             raise NotFound("There is no such review to undo. It may have been undone already.")
         entry = found[0]
-        touched = json.dumps(list(map(str, entry.marks_before)))
-        if later := self._where(f"{standing} AND id > ? AND {TOUCHES}", entry.id, touched):
+        if later := self._resting_on(entry):
             raise Conflict(f"A later change must be undone first: {later[0].text}.")
         entry = entry._replace(undone_at=now(), undone_by=by)
         sql = "UPDATE reviews SET undone_at = ?, undone_by = ? WHERE id = ?"
         self._db.run(sql, entry.undone_at, by, entry.id)
         return entry
+
+    def next_to_undo(self, defect: int) -> Entry:
+        """A defect's latest review, or a later one that must be undone before it."""
+        [entry] = self._where(f"{STANDING} AND {TOUCHES}", json.dumps([str(defect)]), limit=1)
+        while later := self._resting_on(entry):
+            entry = later[0]
+        return entry
+
+    def _resting_on(self, entry: Entry) -> list[Entry]:
+        touched = json.dumps(list(map(str, entry.marks_before)))
+        return self._where(f"{STANDING} AND id > ? AND {TOUCHES}", entry.id, touched)
 
     def _where(self, condition: str, *values: object, limit: int = -1) -> list[Entry]:
         sql = (

@@ -43,6 +43,7 @@ CREATE TABLE defects (
     named TEXT,
     resized TEXT,                          -- JSON: x, y, width and length
     gone INTEGER NOT NULL DEFAULT 0,       -- joined into another, or its adding was undone
+    seen TEXT,                             -- JSON: the area that a review of an open one speaks for
     PRIMARY KEY (roll, id)
 ) WITHOUT ROWID;
 CREATE INDEX defects_reviewed ON defects (roll, review, named) WHERE review IS NOT NULL;

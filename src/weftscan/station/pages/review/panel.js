@@ -57,7 +57,7 @@ function aboutRow(row, history) {
     row.open &&
       h(
         "p.small.faint.hint",
-        "It may still grow. The grey buttons work once the cloth has moved past it.",
+        "It may still grow. If it does, a rejection, a new size or a join is undone.",
       ),
     row.doubtful &&
       !isRejected(row) &&
@@ -105,12 +105,9 @@ function actionsOf(session, kind, isOpen, mayJoin, isCleared) {
   const [confirm, reject] = ["confirm", "reject"].map((action) => () => session.judge(action));
   return [
     button(".verdict.confirm", "C", "check", "Confirm", confirm, { hint: "It is a defect" }),
-    button(".verdict.reject", "X", "cross", "Reject", reject, {
-      hint: "It is good cloth",
-      disabled: isOpen,
-    }),
+    button(".verdict.reject", "X", "cross", "Reject", reject, { hint: "It is good cloth" }),
     button("", "L", "tag", "Relabel", relabel),
-    button("", "R", "resize", "Resize", tool(resizeTool), { disabled: isOpen }),
+    button("", "R", "resize", "Resize", tool(resizeTool)),
     button("", "J", "join", "Join", tool(joinTool), { disabled: !mayJoin }),
     add,
   ];

@@ -151,7 +151,7 @@ function boxTool(session, start, title, action, save) {
   };
 }
 
-export const canJoin = (row) => !isGap(row) && !isRejected(row) && !row.open;
+export const canJoin = (row) => !isGap(row) && !isRejected(row);
 
 export function joinTool(session) {
   const { list, viewer, queue } = session;
