@@ -208,6 +208,15 @@ def test_a_styles_sensitivity_holds_from_the_next_roll_as_its_preview_says(scree
     assert screen.run_roll(frames)["grade"]["defects"] == 1
 
 
+def test_a_preview_logs_no_gaps(screen, capsys):
+    frames = roll_frames(4)
+    frames[-1][:] = 0
+    screen.run_roll(frames)
+    assert "uninspected from 0.38 m" in capsys.readouterr().err
+    screen.get("styles/preview?name=plain")
+    assert capsys.readouterr().err == ""
+
+
 def test_a_style_shows_its_lesson_until_its_cloth_has_run(screen, tmp_path):
     assert screen.get("styles")[0]["picture"] is None
     write_image(tmp_path / "data/learned-styles/plain/0001.png", cloth(256, 512))

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.imaging import images
 from weftscan.imaging.sources import Source, read_source
@@ -48,8 +49,12 @@ class RollInspector(Gauges):
         on_rows: Callable[[PlacedRows], None] | None = None,
         keep: bool = True,
         resume: Checkpoint | None = None,
+        log: Callable[[str], None] = note,
     ) -> None:
-        """Without `keep`, rows are forgotten once `events` has closed them."""
+        """Without `keep`, rows are forgotten once `events` has closed them.
+
+        `log` is given a line whenever cloth goes uninspected.
+        """
         rig = Rig([cameras] if isinstance(cameras, Camera) else cameras)
         self.camera, self.rules = rig.cameras[0], rules
         self.thresholds = choose_thresholds(detector.bundle, self.camera, rules, threshold)
@@ -57,7 +62,10 @@ class RollInspector(Gauges):
         self.pictures: dict[RollDefect, bytes] = {}
         trackers = (Tracker(detector, one, self.thresholds, photograph) for one in rig.cameras)
         super().__init__(
-            [Lane(detector, rig, n, tracker, style, on_rows) for n, tracker in enumerate(trackers)]
+            [
+                Lane(detector, rig, n, tracker, style, on_rows, log)
+                for n, tracker in enumerate(trackers)
+            ]
         )
         self._listing = Listing(self.lanes, detector.bundle.labels, self.thresholds.scored)
         self._lookout, self._announcer = Lookout(self.lanes), Announcer()

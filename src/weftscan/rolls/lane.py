@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.common.console import note
 from weftscan.imaging import images
 from weftscan.imaging.arrays import Floats, Pixels
 from weftscan.inference.detector import Detector
@@ -43,12 +42,14 @@ class Lane:
         tracker: Tracker,
         style: str | None,
         on_rows: Callable[[PlacedRows], None] | None,
+        log: Callable[[str], None],
     ) -> None:
         self.camera, self.tracker = rig.cameras[index], tracker
         self.examiner = Examiner(detector, self.camera, style, rig.finds_selvedges(index))
         self.intake = Intake(self.camera, self._prepare)
         self.web: Web | None = None  # from the first frame on
         self._bundle, self._rig, self._index, self._on_rows = detector.bundle, rig, index, on_rows
+        self._log = log
         self._ruler = Ruler(self.camera.along, self.camera.offset_along_mm)
         self._columns = slice(0, 0)  # those of a frame that are looked at
         self._offset_mm = 0.0
@@ -94,6 +95,7 @@ class Lane:
             overlap_px=self.camera.overlap_px,
             start=start,
             on_rows=self._show,
+            log=self._log,
         )
         if not start:
             self.leave_out(0, self.camera.offset_along_mm, ONE_CAMERA_ONLY)
@@ -113,7 +115,7 @@ class Lane:
 
     def skip(self, lost: Lost, rows: int | None = None) -> None:
         """Leave a gap. Unless its rows are known, each frame is as long as the one before."""
-        note(f"roll: {lost.why} That length is uninspected.")
+        self._log(f"roll: {lost.why} That length is uninspected.")
         if self.web and self.intake.stride:
             rows = lost.frames * self.intake.stride if rows is None else rows
             self.web.add(self.intake.lose(rows, lost.reason))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from weftscan.common.console import note
 from weftscan.imaging.arrays import Pixels
 from weftscan.imaging.repeats import REPEATED
 from weftscan.inference.bundle import Preprocessing
@@ -35,11 +34,13 @@ class Web:
         overlap_px: int,
         start: int,
         on_rows: Callable[[int, Pixels], None],
+        log: Callable[[str], None],
     ) -> None:
         self.gaps = OpenGaps()
         self.ended: list[Track] = []  # for the caller to take
         self.problem: str | None = None  # why the latest frame, or a part of it, is uninspected
         self._examiner, self._tracker, self._ruler = examiner, tracker, ruler
+        self._log = log
         self._columns, self._frames_overlap, self._on_rows = columns, overlap_px, on_rows
         length, self._overlap = int(spec.tile / spec.scale), math.ceil(spec.overlap / spec.scale)
         self._early_length = min(max(EARLY_OVERLAPS * self._overlap, length // 4), length)
@@ -130,7 +131,8 @@ class Web:
 
     def _note(self, problem: str | None) -> None:
         if problem and problem != self.problem:
-            note(f"roll: uninspected from {self._ruler.stop_mm(self.end) / 1000:.2f} m: {problem}.")
+            metres = self._ruler.stop_mm(self.end) / 1000
+            self._log(f"roll: uninspected from {metres:.2f} m: {problem}.")
 
     def _pass_over(self, rows: int, reason: str) -> None:
         self.next_frame_at += rows

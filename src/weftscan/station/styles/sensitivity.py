@@ -69,7 +69,10 @@ class Sensitivity:
         roll, box = found
         cloth, scale = self._archive.cloth(roll), roll.camera
         camera = Camera(scale.mm_per_px, scale.mm_per_px_along, scale.direction)
-        inspector = RollInspector(model.detector, camera, model.rules, LOWEST, style=style)
+        # In the log, its gaps would pass for the running roll's.
+        inspector = RollInspector(
+            model.detector, camera, model.rules, LOWEST, style=style, log=lambda _: None
+        )
         pieces = _in_order(cloth, box)
         for piece in pieces:
             inspector.feed(camera.to_frame(piece.pixels))
