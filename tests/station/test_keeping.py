@@ -1,15 +1,19 @@
 """Nothing that a screen has shown is lost, and the disk never overflows."""
 
+import shutil
 import signal
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 from station.running import roll_frames, running_station, station_process, until, write_model
 
 from weftscan.common.errors import UserError
+from weftscan.loading.origin import FoundBundle, Origin
 from weftscan.rolls.camera import Camera
 from weftscan.station.store.disk import size_of
+from weftscan.workspace.layout import Workspace
 
 SPECKS = [(100 + 10 * n, 200 + 384 * n, 112 + 10 * n, 212 + 384 * n) for n in range(12)]
 
@@ -67,6 +71,46 @@ def test_with_other_cameras_the_interrupted_roll_is_ended(tmp_path):
     with running_station(tmp_path, camera=Camera(0.5)) as screen:
         [roll] = screen.get("rolls")
         assert (roll["running"], roll["grade"]["uninspected_m"]) == (False, 0.112)
+
+
+@pytest.mark.parametrize("is_silent", [False, True])
+def test_it_starts_from_its_own_copy_while_the_registry_is_down(tmp_path, monkeypatch, is_silent):
+    is_up = threading.Event()
+
+    def registry(*_):
+        if not is_up.wait(30 if is_silent else 0):
+            raise UserError("MLflow failed.")
+        return FoundBundle(tmp_path / "model", "weftscan version 3")
+
+    monkeypatch.setattr("weftscan.loading.references._registered", registry)
+    monkeypatch.setattr("weftscan.station.models.START_PATIENCE_S", 0.2)
+    is_up.set()
+    with running_station(tmp_path, model="champion") as screen:
+        screen.feed(roll_frames(2))
+    is_up.clear()
+    with running_station(tmp_path, model="champion") as screen:
+        [alarm] = screen.get("status")["alarms"]
+        assert alarm["text"].startswith("weftscan version 3 stays in use.")
+        roll = screen.run_roll(roll_frames(4, SPECKS[0], seed=1))
+        assert (roll["model"], roll["grade"]["defects"]) == ("weftscan version 3", 1)
+        is_up.set()
+        until(lambda: not screen.get("status")["alarms"])
+
+
+def test_its_copy_keeps_its_rules_and_stands_in_for_no_other_model(tmp_path):
+    model = write_model(tmp_path / "exported")
+    Origin.of(model, "weftscan version 3", {"limit": 17}).save(model)
+    options = {"model": str(model), "workspace": Workspace(tmp_path)}
+    with running_station(tmp_path, **options):
+        shutil.rmtree(model)
+    with running_station(tmp_path, **options) as screen:
+        assert screen.run_roll(roll_frames(2))["grade"]["rules"]["limit"] == 17
+        assert [alarm["kind"] for alarm in screen.get("status")["alarms"]] == ["model"]
+    with (
+        pytest.raises(UserError, match="misspelt"),
+        running_station(tmp_path, **options | {"model": str(tmp_path / "misspelt")}),
+    ):
+        pass
 
 
 def test_the_cap_takes_cloth_then_pictures_then_rolls_and_reviews_last(screen, tmp_path):

@@ -64,7 +64,8 @@ class Station:
 
     def look_for_model(self) -> None:
         """Make sure that a model which has just arrived is there for the next roll."""
-        self._spawn(self.models.look).join(MODEL_PATIENCE_S)
+        if not self.models.is_out_of_reach:  # cloth that passes during the wait joins the old roll
+            self._spawn(self.models.look).join(MODEL_PATIENCE_S)
 
     def learn(self, style: str, metres: float, replace: bool) -> None:
         busy = self.line.learning
