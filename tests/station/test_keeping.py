@@ -73,6 +73,22 @@ def test_with_other_cameras_the_interrupted_roll_is_ended(tmp_path):
         assert (roll["running"], roll["grade"]["uninspected_m"]) == (False, 0.112)
 
 
+def test_cloth_beside_the_camera_is_uninspected_before_a_roll_ends_and_if_it_is_cut_short(tmp_path):
+    with running_station(tmp_path, camera=Camera(1, stated_width_mm=1000)) as screen:
+        assert screen.feed(roll_frames(4))["grade"]["verdict"] == "incomplete"
+    with running_station(tmp_path, camera=Camera(0.5)) as screen:
+        grade = screen.get("rolls/1")["grade"]
+        assert grade["verdict"] == "incomplete"
+        assert grade["uninspected_m2"] == pytest.approx(0.488 * 0.512, abs=1e-4)
+
+
+def test_the_files_of_a_running_roll_accept_no_cloth_that_is_yet_to_be_judged(screen):
+    assert screen.feed(roll_frames(2))["grade"]["verdict"] == "accepted"  # so far
+    assert screen.get("rolls/1/grade.json")["verdict"] == "incomplete"
+    screen.post("rolls/1/end")
+    assert screen.get("rolls/1/grade.json")["verdict"] == "accepted"
+
+
 @pytest.mark.parametrize("is_silent", [False, True])
 def test_it_starts_from_its_own_copy_while_the_registry_is_down(tmp_path, monkeypatch, is_silent):
     is_up = threading.Event()

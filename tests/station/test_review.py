@@ -198,6 +198,10 @@ def test_its_files_grade_the_same_elsewhere_and_can_be_opened_again(screen, roll
     assert Image.open(io.BytesIO(screen.http.get(shown["url"]).content)).size == (144, 144)
     assert screen.post(f"rolls/{opened['id']}/undo")["roll"]["grade"]["points"] == 5
 
+    wider = json.dumps(json.loads(files["grade"]) | {"width_mm": 1000})
+    unseen = screen.post("imports", **files | {"grade": wider})["grade"]["uninspected_reasons"]
+    assert unseen == {"beside the camera's view": 4.096}
+
     for damaged in ("", "[]", files["grade"], files["inspection"].replace("4096.0", "-1")):
         assert "/tmp" not in screen.post("imports", 400, inspection=damaged)["error"]
 

@@ -17,6 +17,7 @@ ENCODER_JUMPED = "the encoder jumped back"
 ENCODER_STUCK = "the encoder stands while the cloth moves"
 LOST_TRACK = "motion could not be followed"
 INTERRUPTED = "inspection was interrupted"
+NOT_YET_JUDGED = "inspection was still under way"
 FELL_BEHIND = "inspection fell behind"
 CAMERA_DOWN = "the camera was down"
 

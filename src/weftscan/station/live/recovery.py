@@ -1,7 +1,6 @@
 """Taking up the roll that was running when the station last stopped."""
 
 from weftscan.common.console import note
-from weftscan.rolls.defects import gap_at
 from weftscan.rolls.gaps import INTERRUPTED
 from weftscan.station.live.running import CHECKPOINT
 from weftscan.station.models import Model, Models
@@ -34,11 +33,10 @@ def interrupted_roll(archive: Archive, setup: Setup, models: Models) -> tuple[Ro
 def _end(archive: Archive, roll: Roll, why: str) -> None:
     """End a roll as it was last stored. What had not been judged by then is uninspected."""
     note(f"station: {roll.name} can't go on, as {why}. It has been ended.")
-    defects, (left, right) = archive.defects(roll), roll.record.seen_mm
+    defects = archive.defects(roll)
     with archive.db.transaction():
         defects.close_all()
-        if (rest := roll.record.length_mm - roll.judged_mm) > 0:
-            gap = gap_at(left, roll.judged_mm, right - left, rest, INTERRUPTED)
+        for gap in roll.gaps_so_far(INTERRUPTED):
             defects.put(max(defects.as_found(), default=0) + 1, gap, is_open=False)
         archive.history(roll).add("", "end", f"Ended at a restart, as {why}")
         archive.rolls.change(roll.id, ended=now())

@@ -42,7 +42,7 @@ class RollFiles:
         self._archive = archive
         with archive.db.lock:
             self.roll = archive.rolls.get(number)
-            self._rows = archive.defects(self.roll).graded()
+            self._rows = archive.defects(self.roll).graded() + self.roll.gaps_so_far()
         unit = SCALES[self.roll.rules.units].stretch / METRE  # the rules may count in yards
         lengths = (None if metres is None else metres / unit for metres in (shortest_m, longest_m))
         self._rules = with_pieces(self.roll.rules, *lengths)

@@ -17,7 +17,7 @@ from weftscan.common.files import digest
 from weftscan.common.names import fold
 from weftscan.jobs.results import GRADE
 from weftscan.rolls.camera import Camera
-from weftscan.rolls.coverage import OUT_OF_VIEW
+from weftscan.rolls.coverage import OUT_OF_VIEW, SLIVER_MM, Extent, gaps_beyond, settle_extent
 from weftscan.rolls.defects import LONGEST_MM, RollDefect, read_defects
 from weftscan.rolls.order import Order
 from weftscan.rolls.record import DEFECTS, RollRecord
@@ -68,9 +68,14 @@ def _read(folder: Path, rules: GradeSettings) -> Results:
         try:
             graded = _GradedBy.model_validate_json((folder / GRADE).read_bytes())
             rules = GradeSettings.model_validate(rules.model_dump() | graded.rules)
-            width = graded.width_mm
         except ValidationError as error:
             raise UserError(f"{GRADE} is damaged. Leave it out.") from error
+        if graded.width_mm > width + SLIVER_MM:  # `weftscan grade` was given a greater width
+            stated = settle_extent(Extent(record.length_mm, graded.width_mm), record.seen)
+            beside = gaps_beyond(stated, record.seen, record.seen_mm)
+            record.defects += beside
+            record.pictures += [None] * len(beside)
+        width = graded.width_mm
     has_list = (folder / DEFECTS).exists()
     reviewed = read_defects(folder / DEFECTS, record.length_mm) if has_list else None
     if max(len(record.defects), len(reviewed or ())) > MOST_ROWS:

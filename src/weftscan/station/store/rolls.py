@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from weftscan.rolls.camera import Camera
-from weftscan.rolls.coverage import Extent
+from weftscan.rolls.coverage import Extent, gaps_beyond
+from weftscan.rolls.defects import RollDefect, gap_at
+from weftscan.rolls.gaps import NOT_YET_JUDGED
 from weftscan.rolls.grading import grade
 from weftscan.rolls.record import RollRecord
 from weftscan.rolls.settings import GradeSettings
@@ -82,6 +84,18 @@ class Roll:
     @property
     def extent(self) -> Extent:
         return Extent(self.record.length_mm, self._row["width_mm"])
+
+    def gaps_beside(self) -> list[RollDefect]:
+        """A running roll's cloth that lies beside the cameras' view. Only its end lists that."""
+        record = self.record
+        return gaps_beyond(self.extent, record.seen, record.seen_mm) if self.is_running else []
+
+    def gaps_so_far(self, reason: str = NOT_YET_JUDGED) -> list[RollDefect]:
+        """All that a running roll's list lacks to stand as a result: also its latest cloth."""
+        (left, right), rest = self.record.seen_mm, self.record.length_mm - self.judged_mm
+        if not self.is_running or rest <= 0:
+            return self.gaps_beside()
+        return [*self.gaps_beside(), gap_at(left, self.judged_mm, right - left, rest, reason)]
 
     def as_json(self) -> dict[str, Any]:
         row, record = self._row, json.loads(self._row["record"] or "{}")
@@ -172,7 +186,7 @@ class Rolls:
         roll, defects = self.get(number), Defects(self._db, number)
         if not roll.has_cloth:
             return roll
-        result = grade(defects.graded(), *roll.extent, roll.rules)
+        result = grade(defects.graded() + roll.gaps_beside(), *roll.extent, roll.rules)
         summary = defects.counts() | {"grade": result.model_dump()}
         self.change(number, summary=json.dumps(summary))
         return self.get(number)
