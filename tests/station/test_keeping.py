@@ -1,5 +1,6 @@
 """Nothing that a screen has shown is lost, and the disk never overflows."""
 
+import os
 import shutil
 import signal
 import sqlite3
@@ -61,6 +62,17 @@ def test_after_a_kill_the_roll_goes_on_with_all_that_was_shown(tmp_path):
         there = [d for d in defects if d["y_mm"] < bottom and d["y_mm"] + d["length_mm"] > top]
         assert there
         assert sum(d["kind"] == "defect" for d in there) <= 1
+
+
+def test_the_names_of_pictures_and_corrections_are_flushed(screen, tmp_path, monkeypatch):
+    flushed = set()
+    monkeypatch.setattr(os, "fsync", lambda handle: flushed.add(os.fstat(handle).st_ino))
+    screen.run_roll(roll_frames(4, SPECKS[0]))
+    screen.post("rolls/1/reviews", action="confirm", defect=1)
+    screen.station.archive.save_corrections()
+    for pattern in ("rolls/*/pictures", "reviewed-rolls/*"):
+        [folder] = (tmp_path / "data").glob(pattern)
+        assert folder.stat().st_ino in flushed
 
 
 def test_with_other_cameras_the_interrupted_roll_is_ended(tmp_path):

@@ -9,7 +9,7 @@ from typing import Any
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import is_clutter
-from weftscan.formats.corrections import StationMark, is_station, mark_station
+from weftscan.formats.corrections import REVIEWED_ROLLS, StationMark, is_station, mark_station
 from weftscan.rolls.corrections import Mark, save_reviews
 from weftscan.rolls.defects import LONGEST_MM, UNINSPECTED
 from weftscan.station.area import Area
@@ -18,7 +18,7 @@ from weftscan.station.store.cap import Cap
 from weftscan.station.store.cloth import Box, Cloth
 from weftscan.station.store.database import Database
 from weftscan.station.store.defects import Defects, named_classes
-from weftscan.station.store.disk import Disk
+from weftscan.station.store.disk import Disk, flush_names
 from weftscan.station.store.history import History
 from weftscan.station.store.pictures import Pictures
 from weftscan.station.store.rolls import Roll, Rolls
@@ -111,6 +111,7 @@ class Archive:
         if roll.is_running:  # a picture may reach into cloth whose defects are yet to come
             marks.append(Mark(UNINSPECTED, (0, roll.judged_mm, LONGEST_MM, LONGEST_MM), None))
         save_reviews(self.folder, roll.key, roll.style, marks, pictures, roll.camera)
+        flush_names(self.folder / REVIEWED_ROLLS / roll.key)
 
     def close(self) -> None:
         self.db.close()

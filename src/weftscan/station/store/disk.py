@@ -29,6 +29,16 @@ def size_of(folder: Path) -> int:
     return total
 
 
+def flush_names(folder: Path) -> None:
+    """Make a folder's latest renaming outlast a power cut, which flushing the file does not."""
+    with suppress(FileNotFoundError):  # nothing has been written there
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 class Disk:
     """Writes and deletes the files under `rolls/`. They are too many to measure each time."""
 
@@ -48,6 +58,8 @@ class Disk:
         write_atomically(path, content, durable)
         with self._lock:
             self.counted += len(content)
+        if durable:
+            flush_names(path.parent)
 
     def delete(self, path: Path) -> int:
         """Delete a file if it is there, and give its size."""
