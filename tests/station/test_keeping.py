@@ -14,7 +14,6 @@ from weftscan.common.errors import UserError
 from weftscan.loading.origin import FoundBundle, Origin
 from weftscan.rolls.camera import Camera
 from weftscan.station.store.disk import size_of
-from weftscan.workspace.layout import Workspace
 
 SPECKS = [(100 + 10 * n, 200 + 384 * n, 112 + 10 * n, 212 + 384 * n) for n in range(12)]
 
@@ -86,7 +85,7 @@ def test_with_other_cameras_the_interrupted_roll_is_ended(tmp_path):
 
 
 def test_cloth_beside_the_camera_is_uninspected_before_a_roll_ends_and_if_it_is_cut_short(tmp_path):
-    with running_station(tmp_path, camera=Camera(1, stated_width_mm=1000)) as screen:
+    with running_station(tmp_path, camera=Camera(1, width_mm=1000)) as screen:
         assert screen.feed(roll_frames(4))["grade"]["verdict"] == "incomplete"
     with running_station(tmp_path, camera=Camera(0.5)) as screen:
         grade = screen.get("rolls/1")["grade"]
@@ -125,18 +124,18 @@ def test_it_starts_from_its_own_copy_while_the_registry_is_down(tmp_path, monkey
         until(lambda: not screen.get("status")["alarms"])
 
 
-def test_its_copy_keeps_its_rules_and_stands_in_for_no_other_model(tmp_path):
+def test_its_copy_keeps_its_rules_and_stands_in_for_no_other_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # a workspace would have rules of its own
     model = write_model(tmp_path / "exported")
     Origin.of(model, "weftscan version 3", {"limit": 17}).save(model)
-    options = {"model": str(model), "workspace": Workspace(tmp_path)}
-    with running_station(tmp_path, **options):
+    with running_station(tmp_path, model=str(model)):
         shutil.rmtree(model)
-    with running_station(tmp_path, **options) as screen:
+    with running_station(tmp_path, model=str(model)) as screen:
         assert screen.run_roll(roll_frames(2))["grade"]["rules"]["limit"] == 17
         assert [alarm["kind"] for alarm in screen.get("status")["alarms"]] == ["model"]
     with (
         pytest.raises(UserError, match="misspelt"),
-        running_station(tmp_path, **options | {"model": str(tmp_path / "misspelt")}),
+        running_station(tmp_path, model=str(tmp_path / "misspelt")),
     ):
         pass
 
