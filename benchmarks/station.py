@@ -173,6 +173,9 @@ def pages(bundle: Path, scratch: Path) -> None:
         paths += [f"{large}/defects", f"{large}/defects/5000", "rolls/1/defects/1/picture.jpg"]
         paths += [f"{large}/defects.csv", f"{large}/report.html"]
         asks = {path: lambda p=path: running.http.get(p).raise_for_status() for path in paths}
+        started = time.perf_counter()  # the report is kept, so its median is of the later times
+        asks[paths[-1]]()
+        print(f"the report's first time: {1000 * (time.perf_counter() - started):.0f} ms")
         asks["a review"] = partial(running.post, f"{large}/reviews", action="reject", defect=7)
         asks["an undo"] = partial(running.post, f"{large}/undo")
         for name, ask in asks.items():

@@ -206,6 +206,23 @@ def test_its_files_grade_the_same_elsewhere_and_can_be_opened_again(screen, roll
         assert "/tmp" not in screen.post("imports", 400, inspection=damaged)["error"]
 
 
+def test_a_report_is_made_again_only_after_a_change(screen, roll):
+    def is_new():
+        before = screen.station.archive.last_report
+        assert roll.file("report.html").content == screen.station.archive.last_report[1]
+        return screen.station.archive.last_report is not before
+
+    assert [is_new(), is_new()] == [True, False]
+    at_first = roll.file("report.html").text
+    roll.review("reject", defect=roll.ids[0])
+    assert roll.file("report.html").text != at_first
+    screen.post(f"{roll.path}/undo")
+    assert roll.file("report.html").text == at_first
+    screen.ask("PATCH", roll.path, customer="Brontë")
+    assert "Brontë" in roll.file("report.html").text
+    assert "Cut plan" in roll.file("report.html?shortest_m=1").text
+
+
 def test_corrections_hold_what_was_reviewed_and_nothing_else(tmp_path):
     frames = roll_frames(24, *PATCHES[:4])
 

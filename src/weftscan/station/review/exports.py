@@ -43,6 +43,7 @@ class RollFiles:
         with archive.db.lock:
             self.roll = archive.rolls.get(number)
             self._rows = archive.defects(self.roll).graded() + self.roll.gaps_so_far()
+            self._revision = archive.revision(self.roll)
         unit = SCALES[self.roll.rules.units].stretch / METRE  # the rules may count in yards
         lengths = (None if metres is None else metres / unit for metres in (shortest_m, longest_m))
         self._rules = with_pieces(self.roll.rules, *lengths)
@@ -56,8 +57,15 @@ class RollFiles:
     def cuts(self) -> CutPlan:
         return plan_cuts(self._rows, *self.roll.extent, self._rules)
 
-    def report(self) -> str:
-        return roll_page(self._rows, self.grade(), self._record(), self._order())
+    def report(self) -> bytes:
+        """The latest is kept, as a roll with thousands of defects takes most of a second."""
+        key, last = (self._revision, self._rules), self._archive.last_report
+        if last and last[0] == key:
+            return last[1]
+        page = roll_page(self._rows, self.grade(), self._record(), self._order()).encode()
+        if not self.roll.is_running:
+            self._archive.last_report = key, page
+        return page
 
     def zipped(self) -> IO[bytes]:
         with tempfile.TemporaryDirectory() as name:

@@ -36,6 +36,7 @@ class Archive:
         self.live_cloth: dict[int, Cloth] = {}  # the running roll's, by its id
         self.named_classes = named_classes(self.db)
         self.saving_corrections = threading.RLock()
+        self.last_report: tuple[object, bytes] | None = None  # with all that it rests on
         self.warning: str | None = None  # why the corrections are out of date
 
     def defects(self, roll: Roll) -> Defects:
@@ -54,6 +55,13 @@ class Archive:
         """The part of a roll that the cameras saw, in pixels."""
         left, right = roll.record.seen_mm
         return self.cloth(roll).box_of(Area.between(left, 0, right, roll.record.length_mm))
+
+    def revision(self, roll: Roll) -> tuple[object, ...]:
+        """What differs after any change to a roll that has ended."""
+        acts = "SELECT count(*), count(undone_at) FROM reviews WHERE roll = ?"
+        # A new box gets its picture a moment after its review.
+        pictures = "SELECT sum(length(thumbnail)) FROM pictures WHERE roll = ?"
+        return roll.key, *self.db.run(acts, roll.id)[0], self.db.value(pictures, roll.id)
 
     def change_details(self, number: int, given: dict[str, str], by: str) -> dict[str, Any]:
         """Change a roll's name, lot, order or customer. It can't be left without a name."""
