@@ -240,7 +240,8 @@ def test_corrections_hold_what_was_reviewed_and_nothing_else(tmp_path):
         screen.post("rolls/1/reviews", action="reject", defect=left)
         (first, pixels), (second, _) = corrections()
         assert first["confirmed"] == [{"label": "knot", "box": [100, 256, 112, 268]}]
-        assert np.array_equal(pixels, np.vstack(frames)[44:568, :368])
+        assert 268 < 44 + len(pixels) <= 568  # as much as had come when the defect closed
+        assert np.array_equal(pixels, np.vstack(frames)[44 : 44 + len(pixels), :368])
         assert (second["rejected"], second["unreviewed"]) == (
             [[50, 256, 110, 266]],
             [[240, 256, 300, 266]],
