@@ -113,7 +113,10 @@ def _self_scaled(raw: Floats, cells: Cells, usual: Floats) -> Floats:
 
 
 def _averaged(cells: Cells, window: tuple[int, int]) -> Floats:
-    return np.asarray(cv2.blur(cells.features, window), np.float32)
+    if window == (1, 1):
+        return cells.features
+    across, down = (np.full(side, 1 / side, np.float32) for side in window)
+    return np.asarray(cv2.sepFilter2D(cells.features, -1, across, down))  # twice as quick as `blur`
 
 
 def _distances(features: Floats, mean: Floats, whitening: Floats) -> Floats:

@@ -19,8 +19,9 @@ ROUNDS = 5
 def shade_of(pixels: Pixels, judged: Flags) -> Floats:
     """(rows, columns): each cell's difference from a smooth field of light, in logarithms."""
     rows, columns = judged.shape
-    means = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA).astype(np.float32)
-    colours = np.log(means + DARK_LEVEL).reshape(rows * columns, -1)
+    bands = pixels.reshape(rows, -1, *pixels.shape[1:])  # summing whole rows first is quicker
+    sums = cv2.resize(bands.sum(1, np.uint16), (columns, rows), interpolation=cv2.INTER_AREA)
+    colours = np.log(sums / np.float32(bands.shape[1]) + DARK_LEVEL).reshape(rows * columns, -1)
     terms = _smooth_terms(rows, columns)
     sampled = np.flatnonzero(judged)
     sampled = sampled[:: len(sampled) // CELLS_FITTED | 1]  # an odd step varies the column
