@@ -2,7 +2,7 @@
 # make station [PORT=n]: the station on generated cloth
 # make images push REPOSITORY=host/path [WEIGHTS=1]: docs/kubeflow.md has the other variables
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 export SERVER_PROGRAMS ?= $(CURDIR)/.servers
@@ -70,9 +70,9 @@ push:
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("weftscan needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+$(INSTALLED): pyproject.toml constraints.txt .python-version
+	@command -v $(PYTHON) >/dev/null || { echo "weftscan needs $(PYTHON). Install it, or name it: make PYTHON=path" >&2; exit 1; }
+	@grep -qs '^version = $(shell cat .python-version)' .venv/pyvenv.cfg || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 

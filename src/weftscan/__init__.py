@@ -1,6 +1,6 @@
 """Find defects in fabric: `weftscan.load("champion").predict("cloth.png")`."""
 
-from __future__ import annotations
+from __future__ import annotations  # `inspect.signature` would look for the names not imported
 
 import os
 from pathlib import Path

@@ -4,7 +4,7 @@ import difflib
 import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 from ruamel.yaml import YAML
@@ -27,7 +27,6 @@ from weftscan.station.settings import StationSettings
 from weftscan.training.settings import TrainSettings
 
 DEFAULTS = Path(__file__).parent / "defaults"
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Params(Section):
@@ -134,7 +133,9 @@ def _overlay(
     return merged
 
 
-def _validate(kind: type[Model], values: Any, source: str, *section: str) -> Model:
+def _validate[Model: BaseModel](
+    kind: type[Model], values: Any, source: str, *section: str
+) -> Model:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

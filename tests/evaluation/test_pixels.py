@@ -18,7 +18,7 @@ def test_wnets_measures_agree_with_scikit_learn():
     truth = np.stack([mask([10, 10, 60, 90]), mask()])
     heat = (truth * 0.3 + rng.normal(60, 50, truth.shape)).clip(0, 255).astype(np.uint8)
     predicted = (heat > 127).astype(np.uint8)
-    scorer = PixelScorer(list(map(PixelCounts.of, predicted, truth, heat)))
+    scorer = PixelScorer(list(map(PixelCounts.of, predicted, truth, heat, strict=True)))
     tn, fp, fn, tp = confusion_matrix(truth.ravel() > 0, predicted.ravel()).ravel()
     expected = {
         "pixel_f1": 2 * tp / (2 * tp + fp + fn),

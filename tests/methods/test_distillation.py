@@ -64,7 +64,7 @@ def test_a_resumed_run_draws_the_lessons_of_an_unbroken_one(lessons):
     for source, step in ((unbroken, 60), (resumed, 60), (resumed, 0)):
         torch.manual_seed(1)
         drawn.append(source.draw(8, step))
-    assert all(map(torch.equal, drawn[0], drawn[1]))
+    assert all(map(torch.equal, drawn[0], drawn[1], strict=True))
     assert not torch.equal(drawn[0].pixels, drawn[2].pixels)
 
 

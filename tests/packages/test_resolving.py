@@ -1,7 +1,6 @@
 """A plain `pip install`, without constraints.txt."""
 
 import json
-import os
 import re
 from collections import Counter
 
@@ -16,14 +15,11 @@ TRIED = re.compile(r"(?:Downloading|Using cached|Processing) (?:\S*/)?([\w.]+)-(
 GIVE_UP_SECONDS = 900  # a resolver that is lost would go on for hours
 
 
-@pytest.mark.parametrize("pip", ["pip==23.2.1", "pip"], ids=["Python 3.11's pip", "the newest"])
-def test_pip_goes_straight_to_current_versions(pip, tmp_path):
-    call("pip", "install", "--target", tmp_path / "pip", pip)
+def test_pip_goes_straight_to_current_versions(tmp_path):
     report = tmp_path / "report.json"
     done = call(
         *("python", "-m", "pip", "install", "--dry-run", "--ignore-installed"),
         *("--report", report, CHECKOUT),
-        env=os.environ | {"PYTHONPATH": str(tmp_path / "pip")},
         timeout=GIVE_UP_SECONDS,
     )
     versions_tried = Counter(name for name, _ in set(TRIED.findall(done.stdout)))

@@ -83,7 +83,7 @@ def test_loader_processes_draw_the_same_batches_from_any_step(prepared, params, 
     record = TrainingRecord(steps=8, done=5)
     for number, batch in batches.stream(record, CPU, ProcessGroup()):
         assert number == record.done
-        assert all(map(torch.equal, batch, batches[number]))
+        assert all(map(torch.equal, batch, batches[number], strict=True))
         record.done += 1
     assert not torch.equal(batches[5].tiles, batches[6].tiles)
 

@@ -96,13 +96,13 @@ def cut(
     note(f"First quality: {plan.first_quality_m:g} m. The rest: {plan.rest_m:g} m.")
 
 
-def rules_for(root: Path, assignments: list[str] | None) -> "GradeSettings":
+def rules_for(root: Path, assignments: list[str] | None) -> GradeSettings:
     from weftscan.workspace.edits import rules_of
 
     return rules_of(Workspace(root), assignments or [])
 
 
-def print_grade(result: "Grade", as_json: bool) -> None:
+def print_grade(result: Grade, as_json: bool) -> None:
     if wants_json(as_json):
         print_json(result.model_dump())
     else:

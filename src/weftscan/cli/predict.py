@@ -78,7 +78,7 @@ def predict(
         raise typer.Exit(1)
 
 
-def _table_row(result: "Prediction") -> dict[str, str | None]:
+def _table_row(result: Prediction) -> dict[str, str | None]:
     counts = Counter(defect.label for defect in result.defects)
     return {
         "image": result.image,

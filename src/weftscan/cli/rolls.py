@@ -96,7 +96,7 @@ def roll(
     note(f"  {_review_command(result, out, workspace, changes)}")
 
 
-def _review_command(result: "Grade", out: Path, workspace: Path, changes: list[str]) -> str:
+def _review_command(result: Grade, out: Path, workspace: Path, changes: list[str]) -> str:
     from weftscan.rolls.record import DEFECTS
 
     words = ["weftscan", "grade", out / DEFECTS, "--length-m", result.length_m]

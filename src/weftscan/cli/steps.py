@@ -20,7 +20,7 @@ EVALUATED_HELP = "Holds each listed method's folder from `evaluate`, under the m
 WORKSPACE = Workspace(HERE)
 
 
-def _params(assignments: list[str] | None) -> "Params":
+def _params(assignments: list[str] | None) -> Params:
     from weftscan.workspace.edits import EditedParams, changes_from_flags
 
     return EditedParams(WORKSPACE.own_params, changes_from_flags(assignments or [])).params
@@ -126,7 +126,7 @@ def train(
         print_result(result, as_json)
 
 
-def _restart_under_torchrun(settings: "TrainSettings") -> NoReturn:
+def _restart_under_torchrun(settings: TrainSettings) -> NoReturn:
     from weftscan.methods.common.devices import use_cuda
 
     use_cuda(settings.device)  # a missing GPU is one message, not one from each process

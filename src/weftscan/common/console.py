@@ -33,7 +33,7 @@ class Progress:
         print(f"\r\x1b[K{line}" if self._redraw else f"{line}\n", end="", file=sys.stderr)
         sys.stderr.flush()
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *_: object) -> None:

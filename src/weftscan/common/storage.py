@@ -12,7 +12,7 @@ from weftscan.common.files import write_atomically
 S3 = "s3://"
 
 
-def open_storage(address: str) -> "Storage":
+def open_storage(address: str) -> Storage:
     """The storage at an address that the user gave."""
     if address.startswith(S3):
         return Storage(address.rstrip("/"))

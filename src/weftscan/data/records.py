@@ -34,7 +34,7 @@ class Sample:
             return self.mask
         return mask_from_boxes(self.boxes, self.labels, *self.pixels.shape[:2])
 
-    def keep(self, chosen: np.ndarray) -> "Sample":
+    def keep(self, chosen: np.ndarray) -> Sample:
         """The same pixels, with only the chosen boxes."""
         return replace(self, boxes=self.boxes[chosen], labels=self.labels[chosen])
 

@@ -74,7 +74,7 @@ class CalibratedModel:
         self.thresholds.examples = Examples.joined(filed, reviewed)
         self.thresholds.references = references
 
-    def loses_to(self, other: "CalibratedModel") -> str:
+    def loses_to(self, other: CalibratedModel) -> str:
         """The measures that are plainly lower than the other's on validation, in words."""
         names = ["found_ap", *(MEASURES_OF_FIT if has_enough_boxes(self._dataset) else ())]
         defective = sum(not result.record.is_good for result in real_or_drawn(self._validation))

@@ -25,7 +25,7 @@ class _Outcomes(NamedTuple):
     named: Counter[str]  # those that it finds and, where they have a name, calls by it
 
     @classmethod
-    def of(cls, model: ModelResults, labels: list[str]) -> "_Outcomes":
+    def of(cls, model: ModelResults, labels: list[str]) -> _Outcomes:
         outcomes = cls(Counter(), Counter(), Counter())
         for result in model.results:
             record, reported = result.record, result.found.above(model.threshold)

@@ -22,7 +22,7 @@ class EvaluatedMethod:
     bundle: Bundle
 
     @staticmethod
-    def load(folder: Path) -> "EvaluatedMethod":
+    def load(folder: Path) -> EvaluatedMethod:
         return EvaluatedMethod(folder, Scores.load(folder), Bundle.load(folder / BUNDLE))
 
 

@@ -30,7 +30,7 @@ class PixelCounts(NamedTuple):
     regions: zju.RegionCounts
 
     @staticmethod
-    def of(predicted: Mask, labelled: Mask, heat: Mask) -> "PixelCounts":
+    def of(predicted: Mask, labelled: Mask, heat: Mask) -> PixelCounts:
         on_defects = np.bincount(heat[labelled > 0], minlength=LEVELS)
         on_cloth = np.bincount(heat[heat > 0], minlength=LEVELS) - on_defects  # most pixels are 0
         on_cloth[0] += heat.size - np.count_nonzero(heat)

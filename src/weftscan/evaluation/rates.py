@@ -23,7 +23,7 @@ class Rate(BaseModel):
     high: float
 
     @staticmethod
-    def of(k: int, n: int) -> "Rate | None":
+    def of(k: int, n: int) -> Rate | None:
         if not n:
             return None
         low = betaincinv(k, n - k + 1, TAILS[0]) if k else 0.0

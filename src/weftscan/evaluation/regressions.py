@@ -20,7 +20,7 @@ class ModelResults:
     results: list[ImageResult]
     threshold: float
 
-    def on(self, part: list[ImageResult]) -> "ModelResults":
+    def on(self, part: list[ImageResult]) -> ModelResults:
         """The same on the images of `part` alone."""
         names = {result.record.name for result in part}
         return ModelResults([r for r in self.results if r.record.name in names], self.threshold)

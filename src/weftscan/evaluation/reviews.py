@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from weftscan.inference.detector import Detector
 from weftscan.inference.scanning import Scan
 
 MOST_REJECTED, MOST_DEFECTIVE = 400, 200  # images of a style
-Found = TypeVar("Found")
 
 
 def learn_from_reviews(
@@ -81,7 +79,7 @@ class _StyleCloth:
                 by_class[record.labels[0]].append(record)
         return self._collect(sight, [r for own in by_class.values() for r in own[:MOST_EXAMPLES]])
 
-    def _collect(
+    def _collect[Found](
         self, sight: Callable[[Record, Scan, Cells], Iterator[Found]], records: list[Record]
     ) -> list[Found]:
         def look(record: Record) -> list[Found]:

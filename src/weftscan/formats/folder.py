@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -27,7 +27,6 @@ NOT_UTF8 = (
     "is not UTF-8 text. Save it as UTF-8, or convert it from its own encoding, as in "
     "`iconv -f GBK -t UTF-8 OLD > NEW`"
 )
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Folder:
@@ -146,7 +145,7 @@ def read_json(path: Path, name: Path) -> Any:
         raise BadLabel(name, f"is not valid JSON: {error}") from error
 
 
-def parse(kind: type[Model], content: Any, file: Path, where: str = "") -> Model:
+def parse[Model: BaseModel](kind: type[Model], content: Any, file: Path, where: str = "") -> Model:
     try:
         return kind.model_validate(content)
     except ValidationError as error:

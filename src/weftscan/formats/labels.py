@@ -182,7 +182,7 @@ class Labels:
         self._require_room()
         self.problems.append(f"{where}: {problem}")
 
-    def checked(self, is_whole: bool = True) -> "Labels":
+    def checked(self, is_whole: bool = True) -> Labels:
         """Raise what is wrong. Labels that are not whole are yet to be merged with others."""
         if self.problems:
             raise BadLabel(self.file, *self.problems)

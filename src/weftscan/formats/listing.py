@@ -45,7 +45,7 @@ class Listing:
     # For images that only a passed-over format labels: no defects, and perhaps a doubt.
     unchosen: dict[Path, Callable[[Size], Labels]] = field(default_factory=dict)
 
-    def extend(self, other: "Listing") -> None:
+    def extend(self, other: Listing) -> None:
         self.entries += other.entries
         self.problems += other.problems
         self.passed_over |= other.passed_over

@@ -56,7 +56,7 @@ def read_labels(folder: Folder, settings: IngestSettings, exports: dict[Path, st
         is_chosen = settings.format in ("auto", name)
         try:
             listing = read(folder, settings)
-        except (BadLabel, UserError):
+        except BadLabel, UserError:
             if is_chosen:
                 raise
             continue  # its files then count as unread

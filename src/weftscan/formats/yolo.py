@@ -60,7 +60,7 @@ def _class_names(folder: Folder, source: Path, config: dict[str, Any]) -> dict[i
             given = config["names"] if config else legends.read_names(folder, source)
         pairs = enumerate(given) if isinstance(given, list) else given.items()
         names = {int(number): name.strip() for number, name in pairs}
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         names = {}
     if not names or not all(names.values()):
         raise BadLabel(source, "must give one name for each class id, counting from 0")

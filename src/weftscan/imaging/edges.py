@@ -28,7 +28,7 @@ class Edges:
     @staticmethod
     def between(
         first: Margin | None, second: Margin | None, shape: tuple[int, ...], sideways: bool
-    ) -> "Edges":
+    ) -> Edges:
         """The edges of a frame of this shape. Without a margin, the border is the edge."""
         length, across = shape[1::-1] if sideways else shape[:2]
         low, beyond = (side.depths if side else np.zeros(length) for side in (first, second))

@@ -42,7 +42,7 @@ class Spectrum(NamedTuple):
     patches: int  # how many it is the mean of
 
     @staticmethod
-    def of(pixels: Pixels, count: int = PATCHES, avoiding: Sequence[Box] = ()) -> "Spectrum":
+    def of(pixels: Pixels, count: int = PATCHES, avoiding: Sequence[Box] = ()) -> Spectrum:
         """From patches that are spread evenly over an image, and out of step with any pattern."""
         height, width = pixels.shape[:2]
         even, scattered = (np.arange(count) + 0.5) / count, (np.arange(count) * _GOLDEN + 0.5) % 1
@@ -55,7 +55,7 @@ class Spectrum(NamedTuple):
         return Spectrum.around(pixels, centres)
 
     @staticmethod
-    def around(pixels: Pixels, centres: Floats) -> "Spectrum":
+    def around(pixels: Pixels, centres: Floats) -> Spectrum:
         """From patches at these places (x, y), or at some of them if they are many."""
         patches = _cut_patches(pixels, centres[:: math.ceil(len(centres) / PATCHES)])
         count = len(patches)

@@ -26,7 +26,7 @@ class LongImage:
         self.strip_rows: int = max(1, STRIP_PIXELS // image.width)
 
     @staticmethod
-    def open(path: Path) -> "LongImage | None":
+    def open(path: Path) -> LongImage | None:
         """Give None for a file that must be decoded whole, such as a BMP or a paged TIFF."""
         suffix = path.suffix.lower()
         if suffix not in STREAMED:

@@ -29,7 +29,7 @@ class Survey(NamedTuple):
     width: int
 
     @staticmethod
-    def of(pixels: Pixels) -> "Survey":
+    def of(pixels: Pixels) -> Survey:
         height, width = pixels.shape[:2]
         bands, count = round(height / BAND), width // CELL
         rows = np.arange(bands * BAND_ROWS) * (height - 2) // (bands * BAND_ROWS - 1)
@@ -48,7 +48,7 @@ class Survey(NamedTuple):
     def band_height(self) -> float:
         return self.height / int(self.cells.shape[1])
 
-    def mirrored(self) -> "Survey":
+    def mirrored(self) -> Survey:
         """The survey with its columns and cells from right to left."""
         return self._replace(columns=self.columns[..., ::-1], cells=self.cells[..., ::-1])
 

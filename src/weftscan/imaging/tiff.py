@@ -87,14 +87,14 @@ def read_page(content: bytes, place: Place) -> tuple[NDArray[Any], Tags]:
 
 
 @contextmanager
-def _opened(file: BinaryIO) -> Iterator["TiffFile"]:
+def _opened(file: BinaryIO) -> Iterator[TiffFile]:
     import tifffile  # it takes a while to load
 
     try:
         # Microscopes' files would otherwise have all their pages read at every opening.
         with tifffile.TiffFile(file, offset=0, is_lsm=False, is_scanimage=False) as tiff:
             yield tiff
-    except (UnreadableImage, MemoryError):
+    except UnreadableImage, MemoryError:
         raise
     except NotImplementedError as error:
         raise UnreadableImage(f"is a kind of TIFF that can't be read ({error})") from error
@@ -102,14 +102,14 @@ def _opened(file: BinaryIO) -> Iterator["TiffFile"]:
         raise UnreadableImage(CUT_SHORT) from error
 
 
-def _page_at(tiff: "TiffFile", place: Place) -> "TiffPage":
+def _page_at(tiff: TiffFile, place: Place) -> TiffPage:
     from tifffile import TiffPage
 
     tiff.filehandle.seek(place.offset)
     return TiffPage(tiff, place.number)
 
 
-def _offset_after(tiff: "TiffFile", offset: int) -> int:
+def _offset_after(tiff: TiffFile, offset: int) -> int:
     """Where the next page lies, as the end of this one's directory says. 0 if there is none."""
     file, layout = tiff.filehandle, tiff.tiff
     file.seek(offset)
@@ -118,7 +118,7 @@ def _offset_after(tiff: "TiffFile", offset: int) -> int:
     return int(struct.unpack(layout.offsetformat, file.read(layout.offsetsize))[0])
 
 
-def _tags_of(page: "TiffPage") -> Tags:
+def _tags_of(page: TiffPage) -> Tags:
     value = page.tags.valueof
     photometric = value("PhotometricInterpretation", 1)
     if photometric == YCBCR and page.compression in JPEG_COMPRESSIONS and page.planarconfig == 1:

@@ -19,7 +19,7 @@ class View:
     spectrum: Spectrum
 
     @staticmethod
-    def of(pixels: Pixels, sideways: bool | None = None) -> "View":
+    def of(pixels: Pixels, sideways: bool | None = None) -> View:
         """Look at an 8-bit frame. `sideways` says whether the cloth runs along x, if known."""
         survey, margins, sideways = find_layout(pixels, sideways)
         edges = Edges.between(*margins, pixels.shape, sideways)

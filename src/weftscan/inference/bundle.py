@@ -126,7 +126,7 @@ class Bundle(Stored):
         graph = INT8_GRAPH if int8 else GRAPH
         return [graph, LOOK_GRAPHS[graph]] if self.preprocessing.views else [graph]
 
-    def as_float(self) -> "Bundle":
+    def as_float(self) -> Bundle:
         """The bundle with the thresholds of its float graph."""
         thresholds = self.float_thresholds or self.thresholds
         return self.model_copy(update={"thresholds": thresholds, "float_thresholds": None})

@@ -181,7 +181,7 @@ class Detector:
             return None
         return self._scan(images.shrink(plain, spec.scale), examination, CloseCalls(self.runtime))
 
-    def with_bundle(self, bundle: Bundle) -> "Detector":
+    def with_bundle(self, bundle: Bundle) -> Detector:
         """The same running network, under other thresholds or styles."""
         changed = copy.copy(self)
         changed.bundle = bundle

@@ -68,7 +68,7 @@ class Examination:
         return np.asarray(is_seen & (self.edges.share_on_cloth(boxes) >= 0.5))
 
     @staticmethod
-    def of_window(parts: Sequence[tuple["Examination", slice]]) -> "Examination":
+    def of_window(parts: Sequence[tuple[Examination, slice]]) -> Examination:
         """The examination of a window made of these frames' rows, one after another.
 
         Where the cloth runs sideways, the slices are of columns.

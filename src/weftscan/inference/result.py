@@ -33,19 +33,19 @@ class Detections:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, chosen: Any) -> "Detections":
+    def __getitem__(self, chosen: Any) -> Detections:
         return Detections(self.boxes[chosen], self.scores[chosen], self.labels[chosen])
 
     def __iter__(self) -> Iterator[tuple[Floats, float, int]]:
         return zip(self.boxes, self.scores.tolist(), self.labels.tolist(), strict=True)
 
-    def above(self, score: float) -> "Detections":
+    def above(self, score: float) -> Detections:
         return self[self.scores >= score]
 
-    def best_first(self) -> "Detections":
+    def best_first(self) -> Detections:
         return self[np.argsort(-self.scores, kind="stable")]
 
-    def with_boxes(self, boxes: Boxes) -> "Detections":
+    def with_boxes(self, boxes: Boxes) -> Detections:
         return replace(self, boxes=boxes)
 
     @property
@@ -53,11 +53,11 @@ class Detections:
         return float(self.scores.max(initial=0))
 
     @staticmethod
-    def none() -> "Detections":
+    def none() -> Detections:
         return Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32), np.zeros(0, int))
 
     @staticmethod
-    def concatenate(parts: "list[Detections]") -> "Detections":
+    def concatenate(parts: list[Detections]) -> Detections:
         return Detections(
             np.concatenate([part.boxes for part in parts]),
             np.concatenate([part.scores for part in parts]),

@@ -24,7 +24,7 @@ class TileResult(NamedTuple):
     features: Floats | None = None  # (height / 16, width / 16, depth): what each cell is like
 
     @staticmethod
-    def of(outputs: list[Any]) -> "TileResult":
+    def of(outputs: list[Any]) -> TileResult:
         """Make one from a network's outputs for a batch of one tile."""
         boxes, scores, labels, *maps = (output[0] for output in outputs)
         by_dimensions = {values.ndim: values for values in maps}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,7 +17,6 @@ from weftscan.inference.runtime import TileResult
 from weftscan.inference.tiling import Span, Tile, cut_tile, plan_tiles
 
 Run = Callable[[Pixels], TileResult]
-Result = TypeVar("Result")
 
 
 class Search(NamedTuple):
@@ -52,7 +51,9 @@ def search_tiles(
     return Search(found, heat, tiles, list(results))
 
 
-def each_tile(work: Callable[[Tile], Result], tiles: list[Tile], pool: Executor) -> list[Result]:
+def each_tile[Result](
+    work: Callable[[Tile], Result], tiles: list[Tile], pool: Executor
+) -> list[Result]:
     """Work on the tiles side by side. A single one stays on this thread, which is quicker."""
     return list(pool.map(work, tiles)) if len(tiles) > 1 else [work(tiles[0])]
 

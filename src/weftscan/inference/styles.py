@@ -89,7 +89,7 @@ class Style(BaseModel):
         known = np.reshape(self.warp_looks, (-1, len(warp_look)))
         return float(np.linalg.norm(known - warp_look, axis=1).min(initial=np.inf))
 
-    def resembles(self, other: "Style") -> bool:
+    def resembles(self, other: Style) -> bool:
         """Whether most of another style's cloth would pass as this style."""
         return bool(np.median([self.departure(look) for look in other._table]) <= 1)
 

@@ -67,7 +67,7 @@ def plan_jobs(inputs: list[Path], masks: Path | None, drawings: Path | None) -> 
     return list(jobs.values())
 
 
-def plan_export(jobs: list[Job], kind: "ExportFormat", out: Path) -> "Export":
+def plan_export(jobs: list[Job], kind: ExportFormat, out: Path) -> Export:
     """Prepare to write the predictions as labels, refusing now what would replace a file."""
     from weftscan.formats.exports import Export  # it loads every label format
 
@@ -84,7 +84,7 @@ def run_jobs(
     jobs: list[Job],
     min_score: float | None = None,
     style: str | None = None,
-    export: "Export | None" = None,
+    export: Export | None = None,
 ) -> Iterator[Prediction | UserError]:
     """Give a result for each image and frame, in order. An unreadable one gives its error."""
     detector.bundle.require_style(style)

@@ -112,7 +112,7 @@ def _fingerprint(first_frame: Path) -> str:
     return digest(os.fsencode(first_frame.resolve()), f"{status.st_size} {status.st_mtime_ns}")
 
 
-def _open_long_image(source: Path, camera: Camera) -> "LongImage | None":
+def _open_long_image(source: Path, camera: Camera) -> LongImage | None:
     """The source as strips, if it is one image that can be read so."""
     if source.is_dir() or camera.is_sideways:
         return None
@@ -138,7 +138,7 @@ def _cautions(files: list[FrameFiles], inspector: RollInspector) -> list[str]:
 
 
 def _feed_strips(
-    image: "LongImage", path: Path, inspector: RollInspector, progress: Progress
+    image: LongImage, path: Path, inspector: RollInspector, progress: Progress
 ) -> None:
     rows_read = 0
     try:

@@ -59,7 +59,7 @@ def list_model(workspace: Workspace, name: str | None = None) -> Any:
 
 
 @contextmanager
-def registered_model(workspace: Workspace, name: str | None = None) -> Iterator["RegisteredModel"]:
+def registered_model(workspace: Workspace, name: str | None = None) -> Iterator[RegisteredModel]:
     """Connect to a model in the workspace's registry, by default to the workspace's own."""
     store = Store.of(workspace.root)
     if store.is_new:

@@ -4,8 +4,6 @@ A method is a folder with `settings.py` (its section of params.yaml), `network.p
 `recipe.py`. Only the settings are imported here, so that reading the table needs no torch.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -15,9 +15,9 @@ DEPTH = 3
 @dataclass
 class Node:
     entries: Floats  # a feature for each child or, in a leaf, for each subcluster
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
-    def leaves(self) -> Iterator["Node"]:
+    def leaves(self) -> Iterator[Node]:
         if not self.children:
             yield self
         for child in self.children:

@@ -37,7 +37,7 @@ class Priors(Stored):
     from_reviews: bool = False  # nearly all the boxes are a station's, so show only some kinds
 
     @staticmethod
-    def without_boxes(scale: float) -> "Priors":
+    def without_boxes(scale: float) -> Priors:
         """The priors of data that has too few boxes to learn any."""
         return Priors(
             scale=scale,

@@ -37,7 +37,7 @@ class Store:
     artifacts: Path | None  # None where a server decides
 
     @staticmethod
-    def of(workspace: Path) -> "Store":
+    def of(workspace: Path) -> Store:
         """The store that the environment names, or else the workspace's own."""
         uri = os.environ.get(URI_VARIABLE) or _sqlite_uri(workspace / DATABASE)
         if not uri.startswith(SQLITE):
@@ -47,7 +47,7 @@ class Store:
         return Store(_sqlite_uri(database) + separator + options, database.parent / ARTIFACTS)
 
     @staticmethod
-    def server() -> "Store":
+    def server() -> Store:
         """The server that the environment names. A pod's own database would vanish with it."""
         if not os.environ.get(URI_VARIABLE):
             raise UserError(f"{URI_VARIABLE} is not set. Put it in the config map `weftscan`.")
@@ -68,7 +68,7 @@ class Store:
         return digest(*(file.read_bytes() for file in files if file.exists()))
 
     @contextmanager
-    def connect(self) -> Iterator["MlflowClient"]:
+    def connect(self) -> Iterator[MlflowClient]:
         """Yield a client, and turn MLflow's errors into messages."""
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # 7 would take minutes
@@ -90,7 +90,7 @@ class Store:
                 "server, then repeat the command: trained models are kept."
             ) from error
 
-    def _follow_move(self, client: "MlflowClient") -> None:
+    def _follow_move(self, client: MlflowClient) -> None:
         """Mend the absolute paths that MLflow has stored, if the workspace was moved or copied."""
         if not (self.database and self.artifacts and self.artifacts.is_dir()):
             return

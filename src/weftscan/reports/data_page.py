@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,6 @@ EXAMPLES = 6
 CLASSES_SHOWN, STYLES_SHOWN, GROUPS_SHOWN, PROBLEMS_SHOWN = 40, 40, 6, 500
 SIDE = 180
 LENGTH_EDGES = 2 ** np.arange(1, 14)  # pixels
-Key = TypeVar("Key")
 
 
 def data_page(dataset: Dataset, summary: dict[str, Any]) -> str:
@@ -62,7 +61,7 @@ def data_page(dataset: Dataset, summary: dict[str, Any]) -> str:
     )
 
 
-def _sort_by(
+def _sort_by[Key](
     records: list[Record], keys: Callable[[Record], Iterable[Key]]
 ) -> dict[Key, list[Record]]:
     """The records under each of their keys."""

@@ -76,7 +76,7 @@ def tint(picture: Pixels, mask: Mask, colour: Colour) -> None:
     picture[marked] = 0.65 * picture[marked] + 0.35 * np.array(colour)
 
 
-def contact_sheet(samples: list["Sample"], classes: list[str]) -> Pixels:
+def contact_sheet(samples: list[Sample], classes: list[str]) -> Pixels:
     """Lay out crops of one size with their labels. They must fill whole rows."""
     cells = []
     for sample in samples:

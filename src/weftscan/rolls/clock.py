@@ -28,7 +28,7 @@ class Clock(NamedTuple):
 def read_clocks(numbers: Sequence[Sequence[str]]) -> Iterator[Clock]:
     """Every reading of the names as times. Each name is given as its runs of digits."""
     widths = [max(2, *map(len, field)) for field in zip(*numbers, strict=True)]
-    padded = [list(map(str.zfill, name, widths)) for name in numbers]
+    padded = [list(map(str.zfill, name, widths, strict=True)) for name in numbers]
     digits, starts = ["".join(name) for name in padded], [0, *accumulate(widths)]
     for first, skip, last in _places_of_a_time(widths):
         at = starts[first] + skip

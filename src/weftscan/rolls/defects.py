@@ -48,7 +48,7 @@ class RollDefect(NamedTuple):
         """Whether it scores points."""
         return not (self.is_gap or self.is_inspected_by_hand or self.is_doubtful)
 
-    def confirmed(self) -> "RollDefect":
+    def confirmed(self) -> RollDefect:
         """The same defect without the mark of doubt."""
         mark = DOUBT_MARK.match(self.label)
         return self._replace(label=self.label[mark.end() :]) if mark else self

@@ -161,7 +161,7 @@ class RollInspector(Gauges):
     def checkpoint(self) -> Checkpoint:
         """What `resume` needs to go on. Store it with the events that have been given so far."""
         return Checkpoint(
-            lanes=list(map(Lane.state, self.lanes, self._announced_mm)),
+            lanes=list(map(Lane.state, self.lanes, self._announced_mm, strict=True)),
             last_id=self._announcer.last_id,
             open_rows=self._announcer.left_open | self._announcer.open_rows,
         )

@@ -21,7 +21,7 @@ class Track:
     tail: Floats  # its latest piece, which a slanted defect's next one continues
     is_whole: bool  # one window saw both its ends
 
-    def absorb(self, other: "Track") -> None:
+    def absorb(self, other: Track) -> None:
         """Take in another piece or view of the same defect."""
         weak, strong = sorted((self, other), key=lambda track: track.score)
         overlap = box_ops.iou(weak.box[None], strong.box[None])[0, 0]

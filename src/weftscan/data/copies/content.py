@@ -45,7 +45,7 @@ class Suggestions(NamedTuple):
     ways: Integers  # in which they agree
 
     @classmethod
-    def among(cls, traces: Traces) -> "Suggestions":
+    def among(cls, traces: Traces) -> Suggestions:
         near = similar_pairs(
             traces.landmarks,
             np.array(traces.starts[:-1]),

@@ -35,7 +35,7 @@ class Fabric:
     grain: float = 2.0  # the sensor's noise, in grey levels
 
     @staticmethod
-    def random(rng: np.random.Generator) -> "Fabric":
+    def random(rng: np.random.Generator) -> Fabric:
         """Any fabric from a fine sheeting to a coarse print, under any camera."""
         pitch, contrast = log_uniform(rng, 1.7, 10), 0.012 + 0.36 * rng.random() ** 1.6
         ground = rng.uniform(55, 190) * rng.uniform(0.8, 1.2, 3)

@@ -29,7 +29,7 @@ class DrawnDefect(NamedTuple):
     def apply(self, cloth: Floats) -> None:
         cloth *= 1 + self.coverage[..., None] * self.change
 
-    def faded(self, cloth: Floats, rng: np.random.Generator) -> "DrawnDefect":
+    def faded(self, cloth: Floats, rng: np.random.Generator) -> DrawnDefect:
         """The same defect, barely standing out from this cloth."""
         wanted = contrast_for(cloth, self.coverage, rng.uniform(*FAINT_DEVIATIONS))
         return self._replace(change=self.change * min(wanted / abs(self.change.mean()), 1))

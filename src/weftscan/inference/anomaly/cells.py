@@ -32,7 +32,7 @@ class Cells:
     judged: Flags  # (rows, columns): on cloth that could be seen
 
     @staticmethod
-    def of(pixels: Pixels, features: Floats, on_cloth: Flags, seen: Flags) -> "Cells":
+    def of(pixels: Pixels, features: Floats, on_cloth: Flags, seen: Flags) -> Cells:
         """`pixels` has whole cells. `on_cloth` and `seen` may end before its padding does."""
         rows, columns = on_cloth.shape
         judged = on_cloth & seen

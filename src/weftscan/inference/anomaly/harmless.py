@@ -41,7 +41,7 @@ class Peaks(NamedTuple):
     shapes: Floats  # (n, 2): how far those cells spread, down and across
 
     @classmethod
-    def of(cls, departures: Floats, cells: Cells, reference: "Reference") -> Self:
+    def of(cls, departures: Floats, cells: Cells, reference: Reference) -> Self:
         strengths = fuse(departures).astype(np.float32)
         is_highest = strengths == cv2.dilate(strengths, np.ones((5, 5), np.uint8))
         places = np.argwhere(is_highest & (strengths >= FAINTEST * reference.level))
@@ -94,7 +94,7 @@ class HarmlessMarks(BaseModel):
 
     @classmethod
     def fit(
-        cls, rejected: Sequence[Sighting], defects: Sequence[Sighting], reference: "Reference"
+        cls, rejected: Sequence[Sighting], defects: Sequence[Sighting], reference: Reference
     ) -> Self | None:
         """Remember the rejected marks that recur, if any do."""
         seen = [sighting for sighting in rejected if len(sighting.spans)]
@@ -113,7 +113,7 @@ class HarmlessMarks(BaseModel):
             harmless=recurs.sum(), features=features[kept], traits=traits[kept], spans=spans[kept]
         )
 
-    def quieten(self, departures: Floats, cells: Cells, reference: "Reference") -> None:
+    def quieten(self, departures: Floats, cells: Cells, reference: Reference) -> None:
         """Take from the departures, in place, what the harmless marks among them account for."""
         peaks = Peaks.of(departures, cells, reference)
         if not len(peaks.places):
@@ -137,7 +137,7 @@ class HarmlessMarks(BaseModel):
 
 
 def _ends_within(
-    departures: Floats, reference: "Reference", place: Integers, span: Floats, views: Floats
+    departures: Floats, reference: Reference, place: Integers, span: Floats, views: Floats
 ) -> bool:
     """Whether a place ends where the mark did. A long defect may look like a short mark in part."""
     view = LOCAL_VIEWS[views[LOCAL_VIEWS].argmax()]
@@ -156,7 +156,7 @@ def _indices(near: tuple[slice, slice], shape: tuple[int, ...]) -> list[Integers
     return [np.arange(*part.indices(side)) for part, side in zip(near, shape, strict=True)]
 
 
-def _describe(features: Floats, traits: Floats, reference: "Reference") -> Floats:
+def _describe(features: Floats, traits: Floats, reference: Reference) -> Floats:
     white = reference.whiten(features)
     return np.hstack([white / (np.linalg.norm(white, axis=1, keepdims=True) + 1e-9), traits])
 

@@ -20,7 +20,7 @@ class Examples(BaseModel):
     labels: list[int]
 
     @staticmethod
-    def joined(*parts: "Examples | None") -> "Examples | None":
+    def joined(*parts: Examples | None) -> Examples | None:
         """The examples of all the parts that there are."""
         if not (present := list(filter(None, parts))):
             return None

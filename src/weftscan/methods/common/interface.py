@@ -83,7 +83,7 @@ class Objective(nn.Module):
 class TrainingContext(NamedTuple):
     """What an objective may be built from."""
 
-    dataset: "Dataset"
+    dataset: Dataset
     weights: Weights
     device: str
     precision: torch.dtype

@@ -27,7 +27,7 @@ class _Job:
     tile: Pixels
     result: TileResult | None = None
 
-    def can_join(self, other: "_Job") -> bool:
+    def can_join(self, other: _Job) -> bool:
         return self.graph == other.graph and self.tile.shape == other.tile.shape
 
 

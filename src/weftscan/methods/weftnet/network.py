@@ -24,7 +24,7 @@ class Maps(NamedTuple):
     centres: Tensor  # (cells, 2)
     mask_logits: Tensor | None  # (batch, 4 x 4 pixels, height / 4, width / 4)
 
-    def of_tiles(self, tiles: slice) -> "Maps":
+    def of_tiles(self, tiles: slice) -> Maps:
         masks = None if self.mask_logits is None else self.mask_logits[tiles]
         return Maps(self.logits[tiles], self.boxes[tiles], self.centres, masks)
 

@@ -71,7 +71,7 @@ class ModbusLink:
         except _Refused as error:
             self._beat_is_due |= is_beat  # or the next try would pass for a success
             self.health = LinkHealth("PLC", False, f"The PLC at {self._plc} {error}.")
-        except (ModbusException, OSError):
+        except ModbusException, OSError:
             self._client.close()
             self.health = LinkHealth("PLC", False, f"The PLC at {self._plc} doesn't answer.")
         else:

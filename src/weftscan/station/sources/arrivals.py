@@ -24,11 +24,11 @@ class Arrival(NamedTuple):
     quiet_since: float
 
     @staticmethod
-    def of(name: Path, status: os.stat_result) -> "Arrival":
+    def of(name: Path, status: os.stat_result) -> Arrival:
         now = time.monotonic()
         return Arrival(name, _version(status), status.st_ctime_ns, now, now)
 
-    def refreshed(self, folder: Path) -> "Arrival":
+    def refreshed(self, folder: Path) -> Arrival:
         now = Arrival.of(self.name, (folder / self.name).stat())
         return self if now.version == self.version else now._replace(noticed=self.noticed)
 

@@ -50,7 +50,10 @@ class Place(NamedTuple):
 
 def shared(one: Box, other: Box) -> Box | None:
     """The part that two boxes have in common."""
-    (left, top), (right, bottom) = map(max, one[:2], other[:2]), map(min, one[2:], other[2:])
+    (left, top), (right, bottom) = (
+        map(max, one[:2], other[:2], strict=True),
+        map(min, one[2:], other[2:], strict=True),
+    )
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
