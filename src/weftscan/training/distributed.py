@@ -27,7 +27,7 @@ class ProcessGroup:
         """Whether this is the process that writes, and whose clock counts."""
         return self.rank == 0
 
-    def gather(self, own: Value) -> list[Value]:
+    def gather[Value](self, own: Value) -> list[Value]:
         """Every process's value, the main one's first."""
         if self.size == 1:
             return [own]
