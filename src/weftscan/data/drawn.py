@@ -144,7 +144,8 @@ def _variation(cloth: Pixels, place: tuple[slice, ...], thickness: float) -> flo
     detail = _blur(grey, thickness / 3) - _blur(grey, 2 * thickness)
     spread = 1.4826 * np.median(abs(detail))  # as a standard deviation, deaf to a print's edges
     # 16-bit cloth may be a sliver on a high pedestal, so its brightness says nothing.
-    return max(float(spread), LEAST_VARIATION * grey.mean() if cloth.dtype == np.uint8 else 1, 0.5)
+    least = LEAST_VARIATION * grey.mean() if cloth.dtype == np.uint8 else 1
+    return max(float(spread), float(least), 0.5)
 
 
 def _change(patch: Floats, amount: float, white: int, rng: Generator) -> Floats:
@@ -156,7 +157,7 @@ def _change(patch: Floats, amount: float, white: int, rng: Generator) -> Floats:
         way = lighter if rng.random() < LIGHT_SHARE else darker
     else:
         way = max(darker, lighter, key=lambda own: abs(own.mean()))
-    return np.asarray(way * min(amount / abs(way.mean()), MOST_CHANGE))
+    return np.asarray(way * np.minimum(amount / abs(way.mean()), MOST_CHANGE))
 
 
 def _blur(layer: Floats, sigma: float) -> Floats:

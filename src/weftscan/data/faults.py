@@ -33,7 +33,8 @@ def speck(rng: Generator, yarn: float, room: int) -> Fault:
     radius = yarn * rng.uniform(0.8, 1.3)
     y, x = _grid(5 * radius, 6 * radius)
     centres = rng.uniform(-1, 1, (3, 2)) * radius * [0.3, 0.7]
-    body = np.max([_bell(np.hypot(y - row, x - column), radius) for row, column in centres], axis=0)
+    fibres = [_bell(np.hypot(y - row, x - column), radius) for row, column in centres]
+    body: Floats = np.stack(fibres).max(0)
     return Fault(body, body > 0.3, 2 * radius, 1.7, cover=0.6 * body)
 
 

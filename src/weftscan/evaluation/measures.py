@@ -73,7 +73,7 @@ class Scorer:
             return dict.fromkeys(BOX_MEASURES)
         counts = np.sum([r.counts(weights, self.threshold) for r in self.by_class], axis=0)
         return {
-            "tianchi": 0.2 * image_accuracy + 0.8 * mean_ap[rows.AT_TIANCHI].mean(),
+            "tianchi": 0.2 * image_accuracy + 0.8 * float(mean_ap[rows.AT_TIANCHI].mean()),
             **{f"m{name}": value for name, value in _named_aps(mean_ap).items()},
             **_precision_recall(counts),
         }

@@ -1,5 +1,6 @@
 """Ratios, and rates with their confidence intervals."""
 
+import numpy as np
 from pydantic import BaseModel
 from scipy.special import betaincinv
 
@@ -9,7 +10,7 @@ CONFIDENCE = 0.95
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
-def ratio(part: float | Floats, whole: float) -> float | None:
+def ratio(part: float | Floats, whole: float | np.floating) -> float | None:
     """The quotient, or None where there was nothing to measure."""
     return float(part / whole) if whole else None
 

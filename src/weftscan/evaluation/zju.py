@@ -31,7 +31,8 @@ def count_regions(predicted: Mask, labelled: Mask) -> RegionCounts:
         return RegionCounts()
     (rows, ours), (columns, theirs) = map(cv2.connectedComponents, (predicted, labelled))
     marked = np.logical_or(predicted, labelled)
-    pairs = np.bincount(ours[marked] * columns + theirs[marked], minlength=rows * columns)
+    cells = ours[marked].astype(int) * columns + theirs[marked].astype(int)
+    pairs = np.bincount(cells, minlength=rows * columns)
     table = pairs.reshape(rows, columns)  # predicted by labelled regions; 0 is the background
     shared, own_area, true_area = table[1:, 1:], table[1:].sum(1), table[:, 1:].sum(0)
 

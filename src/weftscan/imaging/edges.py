@@ -68,7 +68,7 @@ class Edges:
         cloth = slice(*self.span)
         return pixels[cloth] if self.sideways else pixels[:, cloth]
 
-    def in_frame(self, box: Box) -> Box:
+    def in_frame[T](self, box: tuple[T, T, T, T]) -> tuple[T, T, T, T]:
         """From a box whose x is across the cloth to the frame's own, or back."""
         x1, y1, x2, y2 = box
         return (y1, x1, y2, x2) if self.sideways else box

@@ -57,7 +57,7 @@ def travel(before: Trace, after: Trace) -> float | None:
         return None
     size = len(before.phases), cv2.getOptimalDFTSize(width)
     surface = np.fft.irfft2(before.phases * after.phases.conj(), size)
-    reach = length - LEAST_OVERLAP
+    reach: int = length - LEAST_OVERLAP
     steps = np.arange(-reach, reach + 1)
     # Chance matches grow with the overlap, so each step is measured against its own.
     spread = 1.25 * abs(surface).mean(1, keepdims=True) + 1e-12

@@ -114,7 +114,7 @@ def is_ruled(survey: Survey, depths: Integers) -> bool:
     middle = np.full_like(depths, shown[len(shown) // 2])
     levels = survey.columns_around(middle, CELL)[LEVEL, depths > 0]
     steps = levels[:, -CELL // 2 :].mean(1) - levels[:, : CELL // 2].mean(1)
-    jumps = steps @ np.diff(levels, axis=1) / max(steps @ steps, 1)  # as shares of the step
+    jumps = steps @ np.diff(levels, axis=1) / np.maximum(steps @ steps, 1)  # as shares of the step
     best = int(jumps.argmax())
     return bool(jumps[best] > RULED_JUMP and (best == 0 or jumps[best - 1] < RULED_LEAK))
 

@@ -103,7 +103,7 @@ def _without_reflections(found: Detections, edges: Edges, scaled_width: int) -> 
     """Cut boxes off where the cloth ends, since a defect there runs on into its mirror image."""
     if not len(found):
         return found
-    cloth = np.array(edges.in_frame((edges.low.min(), 0, edges.high.max(), len(edges.low))))
-    cloth = cloth * scaled_width / edges.frame[2]
+    span = float(edges.low.min()), 0, float(edges.high.max()), len(edges.low)
+    cloth = np.array(edges.in_frame(span), float) * scaled_width / edges.frame[2]
     boxes = box_ops.as_boxes(found.boxes.clip(np.tile(cloth[:2], 2), np.tile(cloth[2:], 2)))
     return found.with_boxes(boxes)[box_ops.areas(boxes) > 0]

@@ -104,7 +104,7 @@ def run_jobs(
         except images.UnreadableImage as error:
             return None, error
         if job.frame:
-            fields = vars(found) | {"image": str(job.image)}
+            fields: dict[str, Any] = vars(found) | {"image": str(job.image)}
             return None, FramePrediction(**fields, frame=job.frame[0])
         return job.name, found
 

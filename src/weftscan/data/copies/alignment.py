@@ -35,9 +35,9 @@ def pose_from_landmarks(first: Landmarks, second: Landmarks) -> Pose | None:
     agree = possible & (abs(there - there[best] - expected) < SLACK + DRIFT * abs(expected))
     if len(np.unique(here[agree])) < FEWEST_MATCHES:
         return None
-    points = [np.column_stack([z.real, z.imag])[agree] for z in (here, there)]
+    source, target = (np.column_stack([z.real, z.imag])[agree] for z in (here, there))
     fit = cv2.estimateAffine2D if agree.sum() >= FEWEST_FOR_STRETCH else cv2.estimateAffinePartial2D
-    pose, inliers = fit(*points, ransacReprojThreshold=SLACK, maxIters=50)
+    pose, inliers = fit(source, target, ransacReprojThreshold=SLACK, maxIters=50)
     if pose is None or len(np.unique(here[agree][inliers.ravel() > 0])) < FEWEST_MATCHES:
         return None
     return np.asarray(pose * [1, -1 if is_mirrored else 1, 1])

@@ -49,27 +49,28 @@ def _agreements(first: Picture, second: Picture, pose: Pose) -> Iterator[float]:
         yield 0
         return
     if zoom > 1:  # compare at the resolution that both have
-        first, second, pose, zoom = second, first, cv2.invertAffineTransform(pose), 1 / zoom
+        first, second, zoom = second, first, 1 / zoom
+        pose = np.asarray(cv2.invertAffineTransform(pose), float)
     size = second.grey.shape[::-1]
     cloth = cv2.warpAffine(first.is_cloth.view(np.uint8), pose, size, flags=cv2.INTER_NEAREST)
-    shared = cloth & second.is_cloth
+    shared = cloth.view(bool) & second.is_cloth
     if (area := np.count_nonzero(shared)) < min(LEAST_SHARED, shared.size / 2):
         yield 0
         return
     smooth = cv2.GaussianBlur(first.grey, (0, 0), 0.4 / zoom) if zoom < 0.8 else first.grey
     laid = cv2.warpAffine(smooth, pose, size, borderMode=cv2.BORDER_REFLECT)
-    x, y, width, height = cv2.boundingRect(shared)
+    x, y, width, height = cv2.boundingRect(shared.view(np.uint8))
     window = np.s_[y : y + height, x : x + width]
     greys = [laid[window], second.grey[window]]
     for step in (2, 4, 8) if area >= LARGE else (2, 4):
         greys = [cv2.pyrDown(grey) for grey in greys]
         ours, theirs = (grey - cv2.blur(grey, (3, 3)) for grey in greys)
-        yield _coherence(ours, theirs, shared[window][::step, ::step] > 0)
+        yield _coherence(ours, theirs, shared[window][::step, ::step])
 
 
 def _coherence(first: Floats, second: Floats, shared: Flags) -> float:
     """The mean cosine between the phases of two details, where neither has an edge or a peak."""
-    contrasts = [cv2.blur(abs(detail), (3, 3)) for detail in (first, second)]
+    contrasts = [np.asarray(cv2.blur(abs(own), (3, 3)), np.float32) for own in (first, second)]
     usable = shared & (np.minimum(*contrasts) > FLAT)
     if not usable.any():
         return 0

@@ -59,13 +59,18 @@ def quantile(values: Floats, share: float) -> float:
     return float(np.partition(values, rank)[rank])
 
 
+def halved(values: Floats) -> Floats:
+    """Smoothed, at half the size."""
+    return np.asarray(cv2.pyrDown(values), values.dtype)
+
+
 def _resized(grey: Floats, scale: float) -> Floats:
     size = [max(1, round(side * scale)) for side in grey.shape[::-1]]
     if scale > 1:
-        return cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC)
+        return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC), np.float32)
     # Averaging alone turns a fine weave into moiré, which differs from copy to copy.
     smooth = cv2.GaussianBlur(grey, (0, 0), 0.5 / scale) if scale < 0.9 else grey
-    return cv2.resize(smooth, size, interpolation=cv2.INTER_LINEAR)
+    return np.asarray(cv2.resize(smooth, size, interpolation=cv2.INTER_LINEAR), np.float32)
 
 
 def _without_fill(grey: Floats) -> Flags:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from weftscan.data.copies.grain import Picture, grain_of
+from weftscan.data.copies.grain import Picture, grain_of, halved
 from weftscan.imaging.arrays import Flags, Floats, Integers
 
 # Places and sizes are in the grain's pixels. `even` and `odd` are the two halves of the code.
@@ -48,11 +48,11 @@ def find_landmarks(picture: Picture) -> Landmarks:
     """The grain's largest and plainest spots, as those outlast shrinking and compression."""
     if (grain := grain_of(picture)) is None:
         return np.zeros(0, LANDMARK)
-    half = cv2.pyrDown(grain)  # SIFT doubles what it is given
+    half = halved(grain)  # SIFT doubles what it is given
     spots = _spots(half)
     spots = spots[_room(picture.is_cloth, spots) > LEAST_ON_CLOTH * REACH * spots[:, 2]]
     spots = spots[: np.clip(grain.size // PIXELS_EACH, FEWEST, MOST)]
-    signs = _patches([grain, half, cv2.pyrDown(half)], spots) @ _BASIS > 0
+    signs = _patches([grain, half, halved(half)], spots) @ _BASIS > 0
     landmarks = np.zeros(len(spots), LANDMARK)
     landmarks["x"], landmarks["y"], landmarks["size"], landmarks["angle"] = spots.T
     landmarks["even"], landmarks["odd"] = np.packbits(signs, axis=1).view(np.uint64).T

@@ -32,7 +32,7 @@ class DrawnDefect(NamedTuple):
     def faded(self, cloth: Floats, rng: np.random.Generator) -> DrawnDefect:
         """The same defect, barely standing out from this cloth."""
         wanted = contrast_for(cloth, self.coverage, rng.uniform(*FAINT_DEVIATIONS))
-        return self._replace(change=self.change * min(wanted / abs(self.change.mean()), 1))
+        return self._replace(change=self.change * np.minimum(wanted / abs(self.change.mean()), 1))
 
 
 def _grey(low: float, high: float, rng: np.random.Generator) -> Floats:

@@ -62,7 +62,7 @@ def _random_shape(size: shapes.Size, rng: np.random.Generator) -> tuple[Floats, 
         coverage = shapes.blob(size, radius * rng.uniform(0.65, 1.4, 2), 0.4, rng)
         softness = max(softness, radius * log_uniform(rng, 0.04, 0.3))
     soft = np.asarray(cv2.GaussianBlur(coverage, (0, 0), softness), np.float32)
-    return soft / max(soft.max(), 1e-3), kind in ("yarn", "patch")
+    return soft / max(float(soft.max()), 1e-3), kind in ("yarn", "patch")
 
 
 def _discolour(cloth: Floats, coverage: Floats, rng: np.random.Generator) -> Floats | None:

@@ -109,9 +109,8 @@ class HarmlessMarks(BaseModel):
         if not recurs.any():
             return None
         kept = np.r_[recurs, distances[count:, recurs].min(1) < 2 * RADIUS]
-        return cls(
-            harmless=recurs.sum(), features=features[kept], traits=traits[kept], spans=spans[kept]
-        )
+        number = int(recurs.sum())
+        return cls(harmless=number, features=features[kept], traits=traits[kept], spans=spans[kept])
 
     def quieten(self, departures: Floats, cells: Cells, reference: Reference) -> None:
         """Take from the departures, in place, what the harmless marks among them account for."""
