@@ -38,6 +38,7 @@ augment:
     stretch: 1.25  # one side grows by up to this factor, and the other shrinks
     tilt: 0.6  # share of the zoomed crops that turn by any angle, if they may be turned
     brightness: 0.25  # brightness and contrast change by up to this share
+    colour: 0.0  # and each colour channel by up to this share
     noise: 4.0  # largest standard deviation, in grey levels
     mixup: 0.05  # share of crops that are blended with another
 

@@ -28,6 +28,7 @@ class Task(BaseModel):
     has_masks: bool
     priors: Priors
     levels: Levels = FULL_RANGE  # of 16-bit images
+    longest_side: int | None = None  # among the training images; 0.1 recorded none
 
 
 class Preprocessing(BaseModel):

@@ -52,10 +52,17 @@ class OpenVinoRuntime:
     """
 
     def __init__(
-        self, graph: Path, full_precision: bool = False, cache: Path | None = None
+        self,
+        graph: Path,
+        full_precision: bool = False,
+        cache: Path | None = None,
+        lanes: int | None = None,
     ) -> None:
-        """`cache` is a folder for compiled graphs, which saves later processes half a second."""
-        core, self.lanes = import_openvino().Core(), usable_cores()
+        """`cache` is a folder for compiled graphs, which saves later processes half a second.
+
+        With fewer `lanes` than cores, several cores share each tile.
+        """
+        core, self.lanes = import_openvino().Core(), lanes or usable_cores()
         config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
         config["SNIPPETS_MODE"] = "DISABLE"  # they round otherwise in a graph for any size
         precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()

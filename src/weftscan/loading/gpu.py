@@ -13,7 +13,7 @@ from weftscan.inference.bundle import GRAPH, Bundle
 from weftscan.inference.detector import Detector
 from weftscan.inference.runtime import OpenVinoRuntime
 from weftscan.loading.probes import probe_tiles
-from weftscan.methods.common.agreement import disagreement
+from weftscan.methods.common.agreement import first_disagreement
 
 DEVICE = "cuda"
 
@@ -22,7 +22,7 @@ def open_with_torch(
     folder: Path, bundle: Bundle, *, exact: bool, cache: Path | None
 ) -> Detector | None:
     """A detector on the GPU, or None, with a note, if the bundle's graph must run instead."""
-    graph = OpenVinoRuntime(folder / GRAPH, full_precision=True, cache=cache)
+    graph = OpenVinoRuntime(folder / GRAPH, full_precision=True, cache=cache, lanes=1)
     spec = bundle.preprocessing
     tiles = probe_tiles(spec, bundle.task.channels)
     torch.backends.cudnn.allow_tf32 = False  # it rounds float32 as coarsely as float16
@@ -31,13 +31,13 @@ def open_with_torch(
 
         network = load_network(folder)
         float32 = TorchRuntime(network, DEVICE)
-        faults = [disagreement(graph, float32, spec, tile) for tile in tiles]
+        fault = first_disagreement(graph, float32, spec, tiles)
     except Exception as error:  # changed settings, weights or libraries: each raises its own kind
         first_line = str(error).partition("\n")[0]
         _note_fallback(bundle, f"can't be run from these weights ({first_line})")
         return None
-    if output := next(filter(None, faults), None):
-        _note_fallback(bundle, f"differs from the one that was calibrated, in its {output}")
+    if fault:
+        _note_fallback(bundle, f"differs from the one that was calibrated, in its {fault[0]}")
         return None
     if exact:
         return Detector(bundle.as_float(), float32)

@@ -15,6 +15,7 @@ from weftscan.common.storage import open_storage
 from weftscan.data.augment.crops import Crops
 from weftscan.data.augment.direction import trained_views
 from weftscan.data.augment.lessons import LessonCrops
+from weftscan.data.augment.plain import PlainCrops
 from weftscan.data.augment.settings import DrawSettings
 from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import require_enough_images
@@ -163,10 +164,14 @@ def _task(dataset: Dataset, priors: Priors) -> Task:
         has_masks=priors.has_boxes and enough_outlines,
         priors=priors,
         levels=dataset.info.levels,
+        longest_side=max(max(record.width, record.height) for record in dataset.split("train")),
     )
 
 
 def _crops(dataset: Dataset, pasted: Dataset, draw: DrawSettings, recipe: Recipe) -> Crops:
+    if recipe.diet:
+        scale = recipe.preprocessing.scale
+        return PlainCrops(dataset, recipe.diet, scale, recipe.crop, recipe.outlines_only)
     return Crops(
         dataset,
         pasted,

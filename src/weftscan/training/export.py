@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from weftscan.imaging.arrays import Pixels
 from weftscan.inference.bundle import GRAPH, LOOK_GRAPHS, Preprocessing
 from weftscan.inference.runtime import OpenVinoRuntime
-from weftscan.methods.common.agreement import disagreement
+from weftscan.methods.common.agreement import first_disagreement
 from weftscan.methods.common.interface import Network
 from weftscan.methods.common.torch_runtime import TorchRuntime
 
@@ -43,20 +43,20 @@ def check_export(
     network: Network, spec: Preprocessing, folder: Path, tiles: Iterable[Pixels]
 ) -> None:
     trained = TorchRuntime(network, "cpu")
-    exported = OpenVinoRuntime(folder / GRAPH, full_precision=True)
-    for tile in tiles:
-        if fault := disagreement(trained, exported, spec, tile):
-            raise ExportMismatch(
-                f"The exported graph differs from the trained network in its {fault}, "
-                f"on a tile of {tile.shape[1]} x {tile.shape[0]}."
-            )
+    exported = OpenVinoRuntime(folder / GRAPH, full_precision=True, lanes=1)
+    if fault := first_disagreement(trained, exported, spec, tiles):
+        output, tile = fault
+        raise ExportMismatch(
+            f"The exported graph differs from the trained network in its {output}, "
+            f"on a tile of {tile.shape[1]} x {tile.shape[0]}."
+        )
 
 
+@torch.no_grad()  # or tracing would hold every activation
 def _export(network: nn.Module, example: Pixels, spec: Preprocessing, path: Path) -> None:
     network = network.cpu().eval()
     tiles = torch.tensor(example[None])
-    with torch.no_grad():
-        extras = [EXTRA_OUTPUTS[output.ndim] for output in network(tiles)[3:]]
+    extras = [EXTRA_OUTPUTS[output.ndim] for output in network(tiles)[3:]]
     with warnings.catch_warnings(action="ignore"):
         # Tracing takes a second, where the dynamo exporter takes many.
         torch.onnx.export(

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from weftscan.common.errors import UserError
-from weftscan.methods.common.interface import Batch, Objective
+from weftscan.methods.common.interface import GRADIENT_LIMIT, Batch, Objective
 from weftscan.training.batches import Batches
 from weftscan.training.distributed import ProcessGroup
 from weftscan.training.hardware import Hardware
@@ -15,7 +15,6 @@ from weftscan.training.record import TrainingRecord
 from weftscan.training.schedule import progress, rate_share
 
 CURVE_STEPS = 20  # losses are averaged over this many
-GRADIENT_LIMIT = 10.0
 MOST_SKIPS_IN_A_ROW = 25
 
 
@@ -28,6 +27,8 @@ def fit(
     hardware: Hardware,
     processes: ProcessGroup,
     after_step: Sequence[Callable[[TrainingRecord], None]],
+    gradient_limit: float,
+    anneals: bool,
 ) -> None:
     """Minimise the objective, from where `record` stands until it is finished."""
     peak_rates = [group["lr"] for group in optimizer.param_groups]
@@ -41,9 +42,11 @@ def fit(
             for norm in norms:
                 norm.eval()
         for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-            group["lr"] = peak * rate_share(record.done, record.plan)
+            group["lr"] = peak * rate_share(record.done, record.plan, anneals)
         torch.manual_seed(hash((batches.seed, number)))  # for dropout
-        losses = take_step(replica, batch, record.done, optimizer, scaler, hardware, processes)
+        losses = take_step(
+            replica, batch, record.done, optimizer, scaler, hardware, processes, gradient_limit
+        )
         record.done += 1
         log.add(losses)
         for callback in after_step:
@@ -58,6 +61,7 @@ def take_step(
     scaler: torch.GradScaler,
     hardware: Hardware,
     processes: ProcessGroup,
+    gradient_limit: float = GRADIENT_LIMIT,
 ) -> dict[str, float] | None:
     """Learn from a batch and give its losses. If anything is not finite, change nothing."""
     buffers = list(objective.buffers())
@@ -68,7 +72,7 @@ def take_step(
     terms = torch.stack(list(losses.values()))
     scaler.scale(terms.sum()).backward()
     scaler.unscale_(optimizer)
-    gradient = nn.utils.clip_grad_norm_(objective.parameters(), GRADIENT_LIMIT, foreach=True)
+    gradient = nn.utils.clip_grad_norm_(objective.parameters(), gradient_limit, foreach=True)
     terms = processes.mean(terms)  # so that all skip a step, or none does
     finite = bool(terms.isfinite().all() & gradient.isfinite())
     if finite:

@@ -21,8 +21,10 @@ def progress(step: int, plan: Plan) -> float:
     return 1 - left
 
 
-def rate_share(step: int, plan: Plan) -> float:
+def rate_share(step: int, plan: Plan, anneals: bool = True) -> float:
     """The share of the peak learning rate at this step: a linear rise, then half a cosine."""
     if step < WARM_UP:
         return (step + 1) / WARM_UP
+    if not anneals:
+        return 1.0
     return FINAL_SHARE + (1 - FINAL_SHARE) * (1 + math.cos(math.pi * progress(step, plan))) / 2

@@ -58,7 +58,7 @@ class Trainer:
         after_step: list[Callable[[TrainingRecord], None]] = [
             Pacer(minutes, self.processes).after_step
         ]
-        if self.crops:
+        if self.crops and self.recipe.mining_share:
             after_step.append(self._miner(self.crops).after_step)
         if self.processes.is_main:
             after_step.append(checkpoint.after_step)
@@ -71,6 +71,8 @@ class Trainer:
                 hardware=hardware,
                 processes=self.processes,
                 after_step=[*after_step, lambda record: _show(progress, record)],
+                gradient_limit=self.recipe.gradient_limit,
+                anneals=self.recipe.anneals,
             )
         return record
 

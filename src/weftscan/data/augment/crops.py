@@ -38,7 +38,7 @@ class Crops:
     def __init__(
         self,
         dataset: Dataset,
-        pasted: Dataset,
+        pasted: Dataset | None,
         settings: DrawSettings,
         scale: float,
         side: int,
@@ -57,7 +57,8 @@ class Crops:
 
         self.records = list(filter(usable, dataset.split("train")))
         self._sources = [(dataset, record) for record in self.records]
-        self._sources += [(pasted, record) for record in filter(usable, pasted.records)]
+        if pasted is not None:
+            self._sources += [(pasted, record) for record in filter(usable, pasted.records)]
         self._directed = directed_classes(self.records)
         self._defects = defaultdict(list)
         for index, (_, record) in enumerate(self._sources):
@@ -81,6 +82,9 @@ class Crops:
         if rng.random() < settings.mixup:
             crop = light.mix(crop, self._draw_view(rng))
         crop = light.relight(crop, *(1 + settings.brightness * rng.uniform(-1, 1, 2)))
+        if settings.colour:
+            gains = 1 + settings.colour * rng.uniform(-1, 1, crop.pixels.shape[2])
+            crop = light.tint(crop, gains / gains.mean())
         if settings.noise and rng.random() < 0.5:
             crop = light.add_noise(crop, rng.uniform(0, settings.noise), rng)
         return crop
@@ -114,10 +118,10 @@ class Crops:
         if aim < DEFECT_SHARE and self._defects:
             defects = self._defects[rng.choice(list(self._defects), p=self._class_odds)]
             index, number = defects[rng.integers(len(defects))]
-            return index, _aim_at(self._samples[index].boxes[number], span, rng)
+            return index, aim_at(self._samples[index].boxes[number], span, rng)
         if 0 <= aim - DEFECT_SHARE < min(REJECTED_SHARE, len(self._rejected) / 100):
             index, box = self._rejected[rng.integers(len(self._rejected))]
-            return index, _aim_at(box * self._scale, span, rng)
+            return index, aim_at(box * self._scale, span, rng)
         # A handful of false alarms would be learnt by heart, so they get fewer crops.
         if 1 - aim < min(FALSE_ALARM_SHARE, len(self.false_alarms) / 200):
             pair = (self.false_alarms[i] for i in rng.integers(len(self.false_alarms), size=2))
@@ -153,7 +157,7 @@ def _without_defects(sample: Sample) -> Sample:
     return Sample(covered[0], sample.boxes[:0], sample.labels[:0], blank)
 
 
-def _aim_at(box: Floats, span: float, rng: np.random.Generator) -> Floats:
+def aim_at(box: Floats, span: float, rng: np.random.Generator) -> Floats:
     """A view's centre from which the defect is seen whole or, if it is too long, in part."""
     box = box.astype(float)
     size = box[2:] - box[:2]

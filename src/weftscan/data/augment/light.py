@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from weftscan.data.dataset import Sample
+from weftscan.imaging.arrays import Floats
 
 
 def relight(sample: Sample, gain: float, contrast: float) -> Sample:
@@ -13,6 +14,12 @@ def relight(sample: Sample, gain: float, contrast: float) -> Sample:
     levels = gain * (mean + contrast * (np.arange(256) - mean))
     table = levels.round().clip(0, 255).astype(np.uint8)
     return replace(sample, pixels=np.atleast_3d(cv2.LUT(sample.pixels, table)))
+
+
+def tint(sample: Sample, gains: Floats) -> Sample:
+    """Multiply each channel by its gain."""
+    table = np.outer(np.arange(256), gains).round().clip(0, 255).astype(np.uint8)
+    return replace(sample, pixels=np.atleast_3d(cv2.LUT(sample.pixels, table[None])))
 
 
 def add_noise(sample: Sample, deviation: float, rng: np.random.Generator) -> Sample:

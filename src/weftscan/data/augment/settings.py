@@ -21,6 +21,7 @@ class DrawSettings(Section):
     stretch: Annotated[float, Field(ge=1, le=1.5)]
     tilt: Share
     brightness: Annotated[float, Field(ge=0, lt=1)]
+    colour: Annotated[float, Field(ge=0, lt=1)] = 0.0
     noise: Annotated[float, Field(ge=0)]
     mixup: Share
 

@@ -1,5 +1,8 @@
 """Whether two runtimes computed the same on a tile, apart from rounding."""
 
+import time
+from collections.abc import Iterable
+
 import numpy as np
 
 from weftscan.imaging.arrays import Floats, Pixels
@@ -13,6 +16,23 @@ ROUNDING = 1e-6  # what float32 may be off by, however small the values
 BOX_TOLERANCE = 0.25  # pixels
 CANDIDATES_CHECKED = 100
 UNMATCHED_SHARE = 0.1  # a near tie in a top-k or in NMS may go either way
+ENOUGH_SECONDS = 10
+
+
+def first_disagreement(
+    expected: Runtime, actual: Runtime, spec: Preprocessing, tiles: Iterable[Pixels]
+) -> tuple[str, Pixels] | None:
+    """The first output in which two runtimes differ, with the tile that shows it, or None.
+
+    A graph for one size of tile does the same work on each, so a slow one is spared the rest.
+    """
+    started = time.monotonic()
+    for tile in tiles:
+        if output := disagreement(expected, actual, spec, tile):
+            return output, tile
+        if spec.multiple == spec.tile and time.monotonic() - started > ENOUGH_SECONDS:
+            break
+    return None
 
 
 def disagreement(

@@ -12,7 +12,10 @@ from torch import Tensor, nn
 from weftscan.inference.bundle import Preprocessing
 
 if TYPE_CHECKING:
+    from weftscan.data.augment.plain import Diet
     from weftscan.data.dataset import Dataset
+
+GRADIENT_LIMIT = 10.0
 
 Weights = Mapping[str, Path]  # pretrained, by timm name; empty when a bundle's will be loaded
 
@@ -113,4 +116,7 @@ class Recipe:
     inherits: bool = False  # whether a run may start from the champion
     warps: bool = False  # whether its crops are also stretched and tilted
     outlines_only: bool = False  # whether it passes over images whose defects have only boxes
+    diet: Diet | None = None  # a paper's own, in place of the `augment` settings
+    gradient_limit: float = GRADIENT_LIMIT  # the norm to which gradients are clipped
+    anneals: bool = True  # whether the learning rate falls after the warm-up
     objective: Callable[[Any, TrainingContext], Objective] = lambda network, _: Objective(network)
