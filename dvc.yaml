@@ -138,6 +138,7 @@ stages:
       outs:
         - outputs/evaluated/${item}/bundle
         - outputs/evaluated/${item}/detections.parquet
+        - outputs/evaluated/${item}/draws.json
         - outputs/evaluated/${item}/scores.json
         - outputs/evaluated/${item}/training.json
       metrics: ["outputs/evaluated/${item}/metrics.json"]

@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
-from weftscan.common.settings import Section
+from weftscan.common.settings import Section, Seed
 from weftscan.data.augment.settings import AugmentSettings
 from weftscan.data.synthetic.settings import SampleSettings
 from weftscan.evaluation.settings import CompareSettings, EvaluateSettings
@@ -34,7 +34,7 @@ class Params(Section):
 
     data: str
     methods: Annotated[list[str], Field(min_length=1)]
-    seed: Annotated[int, Field(ge=0, lt=2**31)]
+    seed: Seed
     sample: SampleSettings
     ingest: IngestSettings
     augment: AugmentSettings

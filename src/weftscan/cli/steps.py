@@ -118,7 +118,7 @@ def train(
         method_settings=params.by_method[method],
         settings=params.train,
         draw=params.augment.draw,
-        seed=params.seed,
+        seed=params.seed if params.train.seed is None else params.train.seed,
         champion=find_champion(champion, WORKSPACE) if params.train.from_champion else None,
     )
     if os.environ.get("RANK", "0") == "0":

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
 ClassName = Annotated[str, Field(pattern=r"\S", coerce_numbers_to_str=True)]
 Device = Literal["auto", "cpu", "cuda"]
 

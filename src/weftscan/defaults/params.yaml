@@ -50,6 +50,7 @@ cluster:
 train:
   minutes: null  # for each method; null lets the length follow from the data
   steps: null  # overrides minutes; a timed run prints the value that repeats it exactly
+  seed: null  # in place of `seed`, for training alone: the split stays as it is
   from_champion: true  # when the data has only grown, weftnet goes on from it in a third of the steps
   device: auto  # or cpu, cuda
   gpus: 1  # more train together under torchrun, each on batches of its own

@@ -1,6 +1,6 @@
 """What `evaluate` stores about a method. None always means that a figure can't be measured."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from weftscan.common.stored import Stored
 from weftscan.evaluation.rates import Rate
@@ -9,6 +9,19 @@ Measures = dict[str, float | None]
 Curve = list[tuple[float, float]]
 
 TAGGED_MEASURES = ("found_ap", "tianchi", "map10", "map50")
+
+
+class Draws(Stored):
+    """A split's measures in each draw of the bootstrap.
+
+    Under one `seed`, all models of a data set get the same draws, so their measures pair up.
+    """
+
+    FILE = "draws.json"
+    MADE_BY = "evaluate"
+
+    defective_groups: int = 0  # the independent pieces of evidence that are drawn from
+    measures: dict[str, list[float | None]] = Field(default_factory=dict)
 
 
 class Figures(BaseModel):
@@ -38,6 +51,7 @@ class SplitScores(Figures):
     precision_recall: dict[str, Curve]  # by class, at IoU 0.5
     roc: Curve  # of images: the shares of good and of defective ones flagged
     pixel_curves: dict[str, Curve]  # `precision_recall` and `roc`, if masks can be measured
+    draws: Draws = Field(default_factory=Draws, exclude=True, repr=False)  # in a file of their own
 
 
 class Scores(Stored):

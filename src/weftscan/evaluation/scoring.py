@@ -11,8 +11,14 @@ from weftscan.evaluation.matching import confusion, match_defects
 from weftscan.evaluation.measures import Scorer, resample
 from weftscan.evaluation.ranking import AT_50, AT_MATCH, RECALL_POINTS, Ranking, at_recall_points
 from weftscan.evaluation.rates import TAILS, Rate, ratio
-from weftscan.evaluation.results import ImageResult, by_style, has_drawn, real_or_drawn
-from weftscan.evaluation.scores import Curve, Figures, Measures, SplitScores
+from weftscan.evaluation.results import (
+    ImageResult,
+    by_style,
+    defective_groups,
+    has_drawn,
+    real_or_drawn,
+)
+from weftscan.evaluation.scores import Curve, Draws, Figures, Measures, SplitScores
 from weftscan.evaluation.settings import EvaluateSettings
 from weftscan.imaging.arrays import Integers
 
@@ -47,11 +53,11 @@ def score_split(
     counts = confusion(results, labels, threshold)
     defective = [result.record for result in results if not result.record.is_good]
     boxed = [record for record in defective if record.is_located and not record.drawn]
-    groups = [result.record.group for result in results]
-    intervals = _intervals(scorer, groups, settings.bootstrap_draws, seed)
+    draws = _bootstrap(scorer, results, settings.bootstrap_draws, seed)
     return SplitScores(
         **_figures(results, labels, scorer).model_dump(exclude={"intervals"}),
-        intervals=intervals,
+        intervals=_intervals(draws),
+        draws=draws,
         mostly_boxed=bool(boxed) and 2 * len(boxed) >= len(defective),
         per_style=per_style,
         per_class=_per_class(scorer, labels, counts),
@@ -99,13 +105,17 @@ def _figures(results: list[ImageResult], labels: list[str], scorer: Scorer) -> F
     )
 
 
-def _intervals(
-    scorer: Scorer, groups: list[str], draws: int, seed: int
-) -> dict[str, tuple[float, float]]:
+def _bootstrap(scorer: Scorer, results: list[ImageResult], draws: int, seed: int) -> Draws:
+    groups = [result.record.group for result in results]
     samples = [scorer.measures(weights) for weights in resample(groups, draws, seed)]
+    measures = {name: [sample.get(name) for sample in samples] for name in scorer.measures()}
+    return Draws(defective_groups=defective_groups(results), measures=measures)
+
+
+def _intervals(draws: Draws) -> dict[str, tuple[float, float]]:
     intervals = {}
     for name in WITH_INTERVALS:
-        if values := [value for sample in samples if (value := sample.get(name)) is not None]:
+        if values := [value for value in draws.measures.get(name, []) if value is not None]:
             intervals[name] = tuple(np.quantile(values, TAILS))
     return intervals
 

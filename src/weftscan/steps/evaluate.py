@@ -17,7 +17,7 @@ from weftscan.data.sufficiency import has_enough_boxes, require_enough_images
 from weftscan.evaluation.calibrated import CalibratedModel
 from weftscan.evaluation.evaluated import BUNDLE
 from weftscan.evaluation.predictions import SplitPredictions, save_results
-from weftscan.evaluation.scores import Scores
+from weftscan.evaluation.scores import Draws, Scores
 from weftscan.evaluation.settings import EvaluateSettings
 from weftscan.evaluation.styles import describe_styles
 from weftscan.inference.bundle import INT8_GRAPH, Bundle
@@ -81,6 +81,7 @@ def evaluate(
             splits=splits,
         )
         scores.save(folder)
+        (splits["test"].draws if "test" in splits else Draws()).save(folder)
         training.save(folder)
         save_results(results, folder)
         _write_for_dvc(folder, scores, training)

@@ -8,13 +8,14 @@ from pydantic import (
     model_validator,
 )
 
-from weftscan.common.settings import Device, Section
+from weftscan.common.settings import Device, Section, Seed
 from weftscan.training.schedule import Plan
 
 
 class TrainSettings(Section):
     minutes: Annotated[float, Field(gt=0, le=525_600)] | None  # at most a year
     steps: PositiveInt | Annotated[Plan, Field(min_length=1)] | None
+    seed: Seed | None
     device: Device
     gpus: PositiveInt
     precision: Literal["auto", "fp32"]
