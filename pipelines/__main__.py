@@ -109,7 +109,7 @@ def remove(
     namespace: Namespace = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove a schedule. Its past runs stay."""
+    """Remove a schedule. Its past runs stay, and one that has started goes on."""
     with connect(host, namespace) as server:
         server.remove(name)
     print_result({"removed": name}, as_json)
@@ -117,6 +117,11 @@ def remove(
 
 def _arguments(repository: str, ref: str) -> dict[str, str]:
     address = urlsplit(repository)
+    if address.scheme not in ("https", "http", "git"):
+        raise UserError(
+            f"Pods can't clone {repository}: they have no SSH and none of your folders. Give its "
+            "https:// address, with any login in the secret weftscan-git."
+        )
     if address.scheme.startswith("http") and "@" in address.netloc:
         raise UserError(
             "Kubeflow shows the repository's URL to all. Put its login in the secret weftscan-git."

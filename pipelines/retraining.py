@@ -27,7 +27,7 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
 
     def step(function: Callable[..., Any], name: str = "", **inputs: Any) -> Any:
         task = _component(function, kubeflow.cpu_image, name)(**inputs)
-        return pods.as_plain_step(task, kubeflow.step_memory)
+        return pods.as_plain_step(task, kubeflow)
 
     @dsl.pipeline(name="weftscan", description="Retrain on a workspace's data, and gate the winner")
     def retraining(repository: str, ref: str = "main") -> None:

@@ -677,11 +677,16 @@ deploymentSpec:
           \    from weftscan.steps.augment import augment\n\n    params = params_from(settings)\n\
           \    augment(Path(dataset.path), Path(augmented.path), params.augment, params.seed)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -712,11 +717,16 @@ deploymentSpec:
           \ Path(priors.path), params.cluster, params.seed)\n    fit.log_metric(\"\
           working_scale\", found.scale)\n    fit.log_metric(\"anchor_coverage\", found.coverage[\"\
           clustered\"].share)\n    Path(fit.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -750,11 +760,16 @@ deploymentSpec:
           \        if standing.value is not None:\n            leaderboard.log_metric(standing.method,\
           \ standing.value)\n    if board.drawn:\n        leaderboard.log_metric(\"\
           drawn_defects\", 1)\n    Path(leaderboard.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -790,11 +805,16 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -830,11 +850,16 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -870,11 +895,16 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -910,11 +940,16 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -950,11 +985,16 @@ deploymentSpec:
           \    for flag, name in ((\"drawn\", \"drawn_defects\"), (\"estimated\",\
           \ \"estimated_false_alarms\")):\n        if measured.flags[flag]:\n    \
           \        scores.log_metric(name, 1)\n    Path(scores.path).touch()\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -984,11 +1024,16 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1018,11 +1063,16 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1052,11 +1102,16 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1086,11 +1141,16 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1120,11 +1180,16 @@ deploymentSpec:
           \    if earlier:\n        shutil.copytree(earlier.path, gathered.path, dirs_exist_ok=True)\n\
           \    shutil.copytree(evaluated.path, Path(gathered.path, method), dirs_exist_ok=True)\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1168,11 +1233,16 @@ deploymentSpec:
           problems\"):\n        counts.log_metric(listed, len(summary[listed]))\n\
           \    Path(counts.path).touch()\n    dataset.metadata[\"styles\"] = list(summary[\"\
           styles\"])\n    return has_enough_boxes(Packed(Path(dataset.path)))\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1209,11 +1279,16 @@ deploymentSpec:
           \        params.seed,\n        params=params.as_written(),\n        provenance=provenance,\n\
           \    )\n    registration.metadata.update(result.model_dump(exclude_none=True))\n\
           \    shutil.copyfile(Path(registration.path, REPORT), report.path)\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1262,11 +1337,16 @@ deploymentSpec:
           \ \"mlflow.source.git.commit\": revision.commit,\n            \"data.dvc_hash\"\
           : revision.data.md5,\n            \"image\": image,\n        },\n    )\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1296,11 +1376,16 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1330,11 +1415,16 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1364,11 +1454,16 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1398,11 +1493,16 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1432,11 +1532,16 @@ deploymentSpec:
           \  \"\"\"\n    if need_boxes and not has_boxes:\n        from weftscan.workspace.inputs\
           \ import too_few_boxes\n\n        raise too_few_boxes(need_boxes)\n    return\
           \ str(by_method[method])\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '4'
         image: weftscan:0.2.0-cpu
         resources:
+          cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 8.589934592
           memoryRequest: 1.073741824
+          resourceCpuLimit: '4'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 1Gi
@@ -1484,9 +1589,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 8.0
           cpuRequest: 8.0
           memoryLimit: 34.359738368
           memoryRequest: 34.359738368
+          resourceCpuLimit: '8'
           resourceCpuRequest: '8'
           resourceMemoryLimit: 32Gi
           resourceMemoryRequest: 32Gi
@@ -1534,9 +1641,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 8.0
           cpuRequest: 8.0
           memoryLimit: 34.359738368
           memoryRequest: 34.359738368
+          resourceCpuLimit: '8'
           resourceCpuRequest: '8'
           resourceMemoryLimit: 32Gi
           resourceMemoryRequest: 32Gi
@@ -1584,9 +1693,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 8.0
           cpuRequest: 8.0
           memoryLimit: 34.359738368
           memoryRequest: 34.359738368
+          resourceCpuLimit: '8'
           resourceCpuRequest: '8'
           resourceMemoryLimit: 32Gi
           resourceMemoryRequest: 32Gi
@@ -1634,9 +1745,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 8.0
           cpuRequest: 8.0
           memoryLimit: 34.359738368
           memoryRequest: 34.359738368
+          resourceCpuLimit: '8'
           resourceCpuRequest: '8'
           resourceMemoryLimit: 32Gi
           resourceMemoryRequest: 32Gi
@@ -1684,9 +1797,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 8.0
           cpuRequest: 8.0
           memoryLimit: 34.359738368
           memoryRequest: 34.359738368
+          resourceCpuLimit: '8'
           resourceCpuRequest: '8'
           resourceMemoryLimit: 32Gi
           resourceMemoryRequest: 32Gi
@@ -1718,8 +1833,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: augment
       cluster:
@@ -1744,8 +1860,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: cluster
       compare:
@@ -1775,8 +1892,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: compare
       evaluate-ca-efficientdet:
@@ -1806,8 +1924,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: evaluate-ca-efficientdet
       evaluate-capsnet:
@@ -1837,8 +1956,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: evaluate-capsnet
       evaluate-cascade-rcnn:
@@ -1868,8 +1988,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: evaluate-cascade-rcnn
       evaluate-weftnet:
@@ -1899,8 +2020,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: evaluate-weftnet
       evaluate-wnet:
@@ -1930,8 +2052,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: evaluate-wnet
       gather-ca-efficientdet:
@@ -1959,8 +2082,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: gather-ca-efficientdet
       gather-capsnet:
@@ -1988,8 +2112,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: gather-capsnet
       gather-cascade-rcnn:
@@ -2017,8 +2142,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: gather-cascade-rcnn
       gather-weftnet:
@@ -2041,8 +2167,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: gather-weftnet
       gather-wnet:
@@ -2070,8 +2197,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: gather-wnet
       ingest:
@@ -2101,8 +2229,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: ingest
       register:
@@ -2140,8 +2269,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: register
       resolve:
@@ -2174,8 +2304,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: resolve
       settings-ca-efficientdet:
@@ -2206,8 +2337,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: settings-ca-efficientdet
       settings-capsnet:
@@ -2238,8 +2370,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: settings-capsnet
       settings-cascade-rcnn:
@@ -2270,8 +2403,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: settings-cascade-rcnn
       settings-weftnet:
@@ -2302,8 +2436,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: settings-weftnet
       settings-wnet:
@@ -2334,8 +2469,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
           name: settings-wnet
       train-ca-efficientdet:
@@ -2384,8 +2520,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 3
+          policy: POLICY_ALWAYS
         taskInfo:
           name: train-ca-efficientdet
       train-capsnet:
@@ -2434,8 +2571,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 3
+          policy: POLICY_ALWAYS
         taskInfo:
           name: train-capsnet
       train-cascade-rcnn:
@@ -2484,8 +2622,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 3
+          policy: POLICY_ALWAYS
         taskInfo:
           name: train-cascade-rcnn
       train-weftnet:
@@ -2534,8 +2673,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 3
+          policy: POLICY_ALWAYS
         taskInfo:
           name: train-weftnet
       train-wnet:
@@ -2584,8 +2724,9 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 604800s
           maxRetryCount: 3
+          policy: POLICY_ALWAYS
         taskInfo:
           name: train-wnet
   inputDefinitions:
@@ -2607,6 +2748,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2615,6 +2769,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2623,6 +2790,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2631,6 +2811,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2639,6 +2832,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2647,6 +2853,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2655,6 +2874,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2663,6 +2895,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2671,6 +2916,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2679,6 +2937,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2687,6 +2958,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2695,6 +2979,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2703,6 +3000,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2715,16 +3025,29 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan
@@ -2748,6 +3071,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
             - envVar: MLFLOW_TRACKING_USERNAME
@@ -2771,18 +3107,31 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MLFLOW_TRACKING_USERNAME
               secretKey: MLFLOW_TRACKING_USERNAME
@@ -2811,6 +3160,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2819,6 +3181,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2827,6 +3202,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2835,6 +3223,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2843,6 +3244,19 @@ platforms:
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cpu
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           securityContext:
             runAsGroup: '10001'
             runAsNonRoot: true
@@ -2855,7 +3269,7 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - medium: Memory
@@ -2864,11 +3278,24 @@ platforms:
             volumeName: shared-memory
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cuda
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan
@@ -2891,7 +3318,7 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - medium: Memory
@@ -2900,11 +3327,24 @@ platforms:
             volumeName: shared-memory
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cuda
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan
@@ -2927,7 +3367,7 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - medium: Memory
@@ -2936,11 +3376,24 @@ platforms:
             volumeName: shared-memory
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cuda
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan
@@ -2963,7 +3416,7 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - medium: Memory
@@ -2972,11 +3425,24 @@ platforms:
             volumeName: shared-memory
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cuda
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan
@@ -2999,7 +3465,7 @@ platforms:
                 constant: weftscan
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: WEFTSCAN_AWS_ENDPOINT_URL
             optional: false
           emptyDirMounts:
           - medium: Memory
@@ -3008,11 +3474,24 @@ platforms:
             volumeName: shared-memory
           - mountPath: /scratch
             volumeName: scratch
+          initContainers:
+          - command:
+            - 'true'
+            image: weftscan:0.2.0-cuda
+            name: reserve-disk
+            resources:
+              limits:
+                cpu: 100m
+                memory: 32Mi
+              requests:
+                cpu: 100m
+                ephemeral-storage: 10Gi
+                memory: 32Mi
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: WEFTSCAN_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: WEFTSCAN_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
             optional: false
             secretName: weftscan

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -52,8 +53,7 @@ class Server:
             service_account=ACCOUNT,
             namespace=self.namespace,
         )
-        for job in older:
-            self.client.delete_recurring_run(job.recurring_run_id)
+        self._delete(older)
         return str(created.recurring_run_id)
 
     def schedules(self) -> list[Any]:
@@ -72,8 +72,19 @@ class Server:
         jobs = [job for job in self.schedules() if job.display_name == name]
         if not jobs:
             raise UserError(f"There is no schedule `{name}`. `list` shows those there are.")
+        self._delete(jobs)
+
+    def health(self) -> dict[str, Any]:
+        """What the server says of itself. The client's own model of it drops the version."""
+        answer = self.client.healthzs.healthz_service_get_healthz(_preload_content=False)
+        return dict(json.loads(answer.data))
+
+    def _delete(self, jobs: list[Any]) -> None:
+        """Delete schedules, but not their runs: by default one that is training would be killed."""
         for job in jobs:
-            self.client.delete_recurring_run(job.recurring_run_id)
+            self.client.recurring_runs.recurring_run_service_delete_recurring_run(
+                job.recurring_run_id, propagation_policy="ORPHAN"
+            )
 
     def _experiment(self) -> str:
         found = self.client.create_experiment(EXPERIMENT, namespace=self.namespace)
@@ -88,9 +99,18 @@ def connect(host: str, namespace: str | None) -> Iterator[Server]:
             token = os.environ.get(TOKEN_VARIABLE)
             yield Server(kfp.Client(host, existing_token=token), namespace)
     except ApiException as error:
-        raise UserError(
-            f"Kubeflow answered {error.status}: {json.dumps(str(error.body))[:300]}. In its "
-            f"multi-user mode, give --namespace and set {TOKEN_VARIABLE}."
-        ) from error
+        answer = json.dumps(str(error.body))[:300]
+        raise UserError(f"Kubeflow answered {error.status}: {answer}. {_remedy(error)}") from error
     except (HTTPError, TimeoutError) as error:
         raise UserError(f"Kubeflow can't be reached at {host}. Is its port forwarded?") from error
+
+
+def _remedy(error: Any) -> str:
+    if re.search("service ?account", str(error.body), re.IGNORECASE):
+        return (
+            f"It must allow the account `{ACCOUNT}`, and in its multi-user mode you need the right "
+            "to use that. `python -m pipelines check` gives the commands."
+        )
+    if error.status in (401, 403) or "namespace" in str(error.body).lower():
+        return f"In its multi-user mode, give --namespace and set {TOKEN_VARIABLE}."
+    return "`python -m pipelines check` lists what the cluster lacks."

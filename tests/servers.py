@@ -104,9 +104,15 @@ class Stack:
     mlflow: str
 
     def env(self, who):
-        """What the pipeline's pods, or an engineer's shell, would hold."""
+        """What a shell with this login would hold."""
         addresses = {"AWS_ENDPOINT_URL": self.s3, "MLFLOW_TRACKING_URI": self.mlflow}
         return addresses | read_env(self.secrets / f"{who}.env")
+
+    def pod_env(self):
+        """What the pipeline's pods hold. The plain keys stand for those of Kubeflow's own store."""
+        given = self.env("pipeline")
+        own = {f"WEFTSCAN_{key}": value for key, value in given.items() if key.startswith("AWS_")}
+        return given | own | {"AWS_ACCESS_KEY_ID": "launcher", "AWS_SECRET_ACCESS_KEY": "other"}
 
 
 @contextmanager

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from helpers import call
+from recording_kubeflow import recording_kubeflow
 
 from weftscan.steps.sample import sample
 from weftscan.workspace.edits import EditedParams
@@ -43,3 +44,10 @@ class Pushed:
 @pytest.fixture(scope="module")
 def pushed(tmp_path_factory, stack):
     return Pushed(tmp_path_factory.mktemp("pushed"), stack)
+
+
+@pytest.fixture
+def kubeflow(monkeypatch):
+    with recording_kubeflow() as (host, state):
+        monkeypatch.setenv("KUBEFLOW_HOST", host)
+        yield state

@@ -1,8 +1,6 @@
 """What a cluster is told, read from the compiled pipeline and from the requests that are sent."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from helpers import CHECKOUT
@@ -13,7 +11,7 @@ from components.resolve import settings
 from pipelines.__main__ import app
 from pipelines.cron import to_kubeflow
 from weftscan import UserError
-from weftscan.kubeflow.revision import stage_settings
+from weftscan.kubeflow.revision import read_revision, stage_settings
 from weftscan.methods import METHODS
 from weftscan.params import DEFAULTS, load_params, read_yaml
 from weftscan.workspace.edits import EditedParams
@@ -82,7 +80,7 @@ def test_kubeflow_and_dvc_describe_the_same_graph():
 
 
 def test_training_gets_its_gpus_memory_and_retries(tmp_path):
-    changes = "kubeflow.by_method={wnet: {gpus: 4, memory: 64Gi}, capsnet: {gpus: 0}}"
+    changes = "kubeflow.by_method={wnet: {gpus: 4, memory: 64Gi}, capsnet: {gpus: 0, disk: null}}"
     command("compile", "p.yaml", "--methods", "all", "--set", changes)
     spec = Spec(tmp_path / "p.yaml")
     for method, gpus, memory in (("weftnet", 1, "32Gi"), ("wnet", 4, "64Gi")):
@@ -99,6 +97,20 @@ def test_training_gets_its_gpus_memory_and_retries(tmp_path):
         assert spec.tasks[task]["retryPolicy"]["maxRetryCount"] == 3
     assert "accelerator" not in spec.container("train-capsnet")["resources"]
     assert spec.container("train-capsnet")["image"].endswith("-cpu")
+    assert "initContainers" not in spec.pod("train-capsnet")
+
+
+def test_every_pod_has_a_quota_and_room_and_is_retried_whatever_killed_it():
+    spec = Spec(COMMITTED)
+    for name, task in spec.tasks.items():
+        retries, container = task["retryPolicy"], spec.container(name)
+        assert (retries["policy"], retries["backoffMaxDuration"]) == ("POLICY_ALWAYS", "604800s")
+        cores = "8" if name.startswith("train") else "4"
+        assert container["resources"]["resourceCpuLimit"] == cores
+        assert container["env"] == [{"name": "OMP_NUM_THREADS", "value": cores}]
+        [first] = spec.pod(name)["initContainers"]
+        assert first["resources"]["requests"]["ephemeral-storage"] == "10Gi"
+        assert first["image"] == container["image"]  # which the node must pull anyway
 
 
 def test_caching_secrets_and_users():
@@ -108,10 +120,10 @@ def test_caching_secrets_and_users():
     }
     assert uncached == {"resolve", "register"}
     assert {name: keys for name in spec.tasks if (keys := spec.secrets(name))} == {
-        "resolve": {"AWS", "MLFLOW", "GIT"},
-        "ingest": {"AWS"},
+        "resolve": {"WEFTSCAN", "MLFLOW", "GIT"},  # `AWS_*` would reach Kubeflow's launcher too
+        "ingest": {"WEFTSCAN"},
         "register": {"MLFLOW"},
-        **{f"train-{method}": {"AWS"} for method in METHODS},
+        **{f"train-{method}": {"WEFTSCAN"} for method in METHODS},
     }
     assert all(spec.pod(task)["securityContext"]["runAsNonRoot"] for task in spec.tasks)
 
@@ -155,45 +167,6 @@ def test_invalid_cron_is_refused(cron):
         to_kubeflow(cron)
 
 
-@pytest.fixture
-def kubeflow(monkeypatch):
-    """A loopback server that keeps what it is sent, and lists one schedule to a page."""
-    sent = {"recurringruns": [], "runs": []}
-
-    class Handler(BaseHTTPRequestHandler):
-        def answer(self, body):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def do_GET(self):
-            page = int(self.path.partition("page_token=")[2].split("&")[0] or 0)
-            jobs = sent["recurringruns"]
-            more = {"next_page_token": str(page + 1)} if jobs[page + 1 :] else {}
-            experiments = [{"experiment_id": "e", "display_name": "weftscan"}]
-            self.answer({"experiments": experiments, "recurringRuns": jobs[page:][:1], **more})
-
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            body |= dict.fromkeys(("run_id", "recurring_run_id"), str(id(body)))
-            sent[self.path.split("?")[0].split("/")[-1]].append(body)
-            self.answer(body)
-
-        def do_DELETE(self):
-            jobs, gone = sent["recurringruns"], self.path.split("/")[-1]
-            jobs[:] = [job for job in jobs if job["recurring_run_id"] != gone]
-            self.answer({})
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("KUBEFLOW_HOST", f"http://127.0.0.1:{server.server_port}")
-        yield sent
-        server.shutdown()
-
-
 def test_scheduling_twice_replaces(kubeflow):
     command("schedule", REPOSITORY, "--cron", "@daily", "--name", "other")
     command("schedule", REPOSITORY, "--cron", "0 2 * * 1")
@@ -208,6 +181,7 @@ def test_scheduling_twice_replaces(kubeflow):
     assert [row["cron"] for row in json.loads(command("list"))] == ["0 0 * * *", "30 3 * * 6"]
     command("remove")
     assert [row["name"] for row in json.loads(command("list"))] == ["other"]
+    assert kubeflow["deletions"] == [{"propagation_policy": "ORPHAN"}] * 2  # their runs go on
     with pytest.raises(UserError, match="no schedule"):
         command("remove")
 
@@ -219,8 +193,32 @@ def test_submitting(kubeflow):
 
 
 @pytest.mark.parametrize(
+    ("status", "message", "remedy"),
+    [
+        (400, 'service account "weftscan" is not allowed', "must allow the account"),
+        (403, "not authorized (Verb:use,Resource:serviceaccounts)", "the right to use that"),
+        (401, "User identity is empty in the request header", "set KUBEFLOW_TOKEN"),
+        (500, "The database is down", "lists what the cluster lacks"),
+    ],
+)
+def test_a_refusal_gets_its_own_remedy(kubeflow, status, message, remedy):
+    kubeflow["refusal"] = status, message
+    with pytest.raises(UserError, match=remedy):
+        command("submit", REPOSITORY)
+
+
+@pytest.mark.parametrize("address", ["git@git.example:mill/cloth.git", "ssh://git.example/c.git"])
+def test_a_pod_refuses_ssh_too(address):
+    with pytest.raises(UserError, match="needs SSH"):
+        read_revision(address, "main")
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        (["git@git.example:mill/cloth.git"], "no SSH"),
+        (["ssh://git@git.example/cloth.git"], "no SSH"),
+        (["../workspace"], "none of your folders"),
         (["https://me:password@git.example/cloth.git"], "weftscan-git"),
         ([REPOSITORY, "--set", "kubeflow.cpu_image=host:5000/weftscan"], "never moves"),
         ([REPOSITORY, "--set", "train.steps=5"], "from its git ref"),

@@ -25,7 +25,7 @@ def container():
 def test_the_pipeline_runs_in_the_image_as_its_user(
     container, stack, pushed, tmp_path, monkeypatch
 ):
-    env = stack.env("pipeline") | {"HF_HUB_OFFLINE": "1", "AWS_EC2_METADATA_DISABLED": "true"}
+    env = stack.pod_env() | {"HF_HUB_OFFLINE": "1", "AWS_EC2_METADATA_DISABLED": "true"}
     inside = [
         *("buildah", "run", "--isolation=chroot", *(f"--env={k}={v}" for k, v in env.items())),
         *(f"--volume={tmp_path}:{tmp_path}", f"--volume={pushed.origin}:/workspace.git:ro"),

@@ -56,7 +56,7 @@ class Cluster:
 def cluster(tmp_path_factory, stack, pushed):
     root = tmp_path_factory.mktemp("cluster")
     with pytest.MonkeyPatch.context() as patch:
-        for key, value in stack.env("pipeline").items():
+        for key, value in stack.pod_env().items():
             patch.setenv(key, value)
         patch.setattr(pods, "STEP_RETRIES", 0)
         local.init(local.SubprocessRunner(use_venv=False), str(root), enable_caching=True)

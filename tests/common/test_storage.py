@@ -20,7 +20,7 @@ def test_a_folder(tmp_path):
 
 @pytest.mark.servers
 def test_a_bucket_and_one_that_is_forbidden(stack, monkeypatch):
-    for key, value in stack.env("pipeline").items():
+    for key, value in stack.pod_env().items():
         monkeypatch.setenv(key, value)
     check_round_trip(open_storage("s3://pipeline/storage/"))
     with pytest.raises(UserError, match=r"s3://mlflow/a: .* Check the bucket"):

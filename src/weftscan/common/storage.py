@@ -1,5 +1,6 @@
 """A folder that may be local or `s3://bucket/prefix`. Keys and endpoint come from `AWS_*`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,13 @@ from weftscan.common.errors import UserError
 from weftscan.common.files import write_atomically
 
 S3 = "s3://"
+# In a pod, `AWS_*` would also steer Kubeflow's launcher, which has a store of its own.
+OWN_PREFIX = "WEFTSCAN_"
+
+
+def own_s3_variable(name: str) -> str | None:
+    """The value that a pod has for weftscan alone, in place of an `AWS_*` variable."""
+    return os.environ.get(OWN_PREFIX + name) or None
 
 
 def open_storage(address: str) -> Storage:
@@ -27,7 +35,7 @@ class Storage:
     def __init__(self, root: str) -> None:
         self._root = root
         self._is_s3 = root.startswith(S3)
-        self._files = fsspec.filesystem("s3" if self._is_s3 else "file", skip_instance_cache=True)
+        self._files = _s3_files() if self._is_s3 else fsspec.filesystem("file")
 
     def read(self, name: str) -> bytes | None:
         """The file's content, or None if there is no such file."""
@@ -62,3 +70,13 @@ class Storage:
             raise UserError(
                 f"{path}: {error}. Check the bucket, AWS_ENDPOINT_URL and the keys."
             ) from error
+
+
+def _s3_files() -> fsspec.AbstractFileSystem:
+    return fsspec.filesystem(
+        "s3",
+        endpoint_url=own_s3_variable("AWS_ENDPOINT_URL"),
+        key=own_s3_variable("AWS_ACCESS_KEY_ID"),
+        secret=own_s3_variable("AWS_SECRET_ACCESS_KEY"),
+        skip_instance_cache=True,
+    )

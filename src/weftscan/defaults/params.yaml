@@ -205,7 +205,9 @@ kubeflow:  # read when the pipeline is compiled; every other section, at each ru
   cpu_image: weftscan:0.2.0-cpu  # `make push` prints both names
   cuda_image: weftscan:0.2.0-cuda
   storage: s3://pipeline  # for checkpoints and earlier splits
-  step_memory: 8Gi  # for each step but training
+  step_cpus: 4  # these three are for each step but training
+  step_memory: 8Gi
+  step_disk: 10Gi  # reserved on the node, unless null; three times the data's size is enough
   train:
     gpus: 1  # 0 trains on the CPU
     gpu_type: nvidia.com/gpu
@@ -213,5 +215,6 @@ kubeflow:  # read when the pipeline is compiled; every other section, at each ru
     cpus: 8  # they draw the batches
     memory: 32Gi
     shared_memory: 8Gi  # the batches pass through it; it counts toward the memory
+    disk: 10Gi
     retries: 3  # a pre-empted pod resumes from its checkpoint
   by_method: {}  # changes to `train`, such as {wnet: {gpus: 2, memory: 64Gi}}

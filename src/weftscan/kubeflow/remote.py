@@ -1,6 +1,5 @@
 """Fetches one version of the data from a DVC remote. No object is trusted unchecked."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +11,7 @@ from pydantic import BaseModel
 from weftscan.common.errors import UserError
 from weftscan.common.files import md5_of
 from weftscan.common.parallel import ordered_map
+from weftscan.common.storage import S3, own_s3_variable
 from weftscan.params import write_yaml
 
 CONNECTIONS = 16
@@ -48,16 +48,26 @@ def fetch_data(version: DataVersion, out: Path) -> None:
             pass
 
 
+def count_files(version: DataVersion) -> int:
+    """The number of files in the version's listing, which must be on the remote and whole."""
+    with _file_system(version) as files:
+        return len(_listing(files, version))
+
+
 @contextmanager
 def _file_system(version: DataVersion) -> Iterator[Any]:
     """DVC's file system over a scratch project that holds this version alone."""
     from dvc.api import DVCFileSystem
 
     remote = {"url": version.remote}
-    # The workspace's endpoint is often a forwarded port, which means nothing to a pod.
-    endpoint = os.environ.get("AWS_ENDPOINT_URL") or version.endpoint
-    if endpoint and version.remote.startswith("s3://"):
-        remote["endpointurl"] = endpoint
+    if version.remote.startswith(S3):
+        access = {
+            # The workspace's endpoint is often a forwarded port, which means nothing to a pod.
+            "endpointurl": own_s3_variable("AWS_ENDPOINT_URL") or version.endpoint,
+            "access_key_id": own_s3_variable("AWS_ACCESS_KEY_ID"),
+            "secret_access_key": own_s3_variable("AWS_SECRET_ACCESS_KEY"),
+        }
+        remote |= {key: value for key, value in access.items() if value}
     with tempfile.TemporaryDirectory() as project:
         Path(project, ".dvc").mkdir()
         output = {"path": DATA, "hash": "md5", "md5": version.md5}

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from dulwich import porcelain
+from dulwich.client import SSHGitClient, get_transport_and_path
 from dulwich.object_store import tree_lookup_path
 from dulwich.objectspec import parse_commit
 from dulwich.repo import Repo
@@ -81,6 +82,8 @@ def params_from(settings: str) -> Params:
 
 @contextmanager
 def _clone(repository: str) -> Iterator[Repo]:
+    if isinstance(get_transport_and_path(repository)[0], SSHGitClient):
+        raise UserError(f"{repository} needs SSH, which pods lack. Give its https:// address.")
     address = urlsplit(repository)
     login: dict[str, Any] = {}
     if address.scheme in ("http", "https") and os.environ.get("GIT_PASSWORD"):

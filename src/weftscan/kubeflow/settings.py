@@ -18,6 +18,7 @@ class PodSettings(Section):
     cpus: PositiveFloat
     memory: Quantity
     shared_memory: Quantity
+    disk: Quantity | None
     retries: Annotated[int, Field(ge=0)]
 
 
@@ -27,7 +28,9 @@ class KubeflowSettings(Section):
     cpu_image: str
     cuda_image: str
     storage: Annotated[str, Field(pattern=r"^s3://[^/]")]
+    step_cpus: PositiveFloat
     step_memory: Quantity
+    step_disk: Quantity | None
     train: PodSettings
     by_method: dict[str, dict[str, Any]]
 
