@@ -8,7 +8,6 @@ no boxes to process.
 """
 
 import argparse
-import math
 import os
 import statistics
 import sys
@@ -20,10 +19,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from folders import FOLDERS, as_folder, write_cloth
 from measuring import WEFTSCAN, process_cost
 
 from weftscan.common.parallel import ordered_map
-from weftscan.data.synthetic.defects import DEFECTS, photograph
 from weftscan.imaging import images
 from weftscan.inference.bundle import GRAPH, INT8_GRAPH, Bundle
 from weftscan.inference.detector import Detector
@@ -33,9 +32,7 @@ os.environ |= {"YOLO_OFFLINE": "1", "YOLO_VERBOSE": "0", "YOLO_AUTOINSTALL": "0"
 os.environ |= {"CI": "true", "NNCF_CI": "1"}  # no telemetry
 import openvino  # before weftscan does, which leaves out the converter that the peers need
 
-FOLDERS = {(512, 512): 64, (2446, 1000): 8, (4096, 256): 16}  # width and height: images
 ROUNDS = 5
-MEGAPIXELS_A_DEFECT = 4
 TILDA_SIDE = 416
 
 Work = Callable[[], object]
@@ -83,26 +80,9 @@ def yolo(files: list[Path], height: int, width: int) -> dict[str, Work]:
     return runners
 
 
-def as_folder(name: str, contents: list[bytes], suffix: str) -> list[Path]:
-    (folder := Path(name, "images")).mkdir(parents=True)
-    for number, content in enumerate(contents):
-        (folder / f"{number}{suffix}").write_bytes(content)
-    return sorted(folder.iterdir())
-
-
-def write_cloth(width: int, height: int, count: int) -> list[Path]:
-    """Different pieces of the sample's fabric, with a defect in every few megapixels."""
-    rng, contents = np.random.default_rng(0), []
-    every = math.ceil(MEGAPIXELS_A_DEFECT * 1e6 / (width * height))
-    for number in range(count):
-        labels = [] if number % every else [number // every % len(DEFECTS)]
-        contents.append(images.encode(photograph(height, width, labels, rng).pixels, ".jpg"))
-    return as_folder(f"{width}x{height}", contents, ".jpg")
-
-
 def on_synthetic_cloth(evaluated: Path) -> None:
     for (width, height), count in FOLDERS.items():
-        files = write_cloth(width, height, count)
+        files = write_cloth(Path(), width, height, count)
         runners = ours(evaluated, files) | yolo(files, height, width)
         race(f"{width} x {height}", count * width * height / 1e6, runners)
 
@@ -118,7 +98,7 @@ def on_synthetic_cloth(evaluated: Path) -> None:
 
 def on_tilda(data: Path, evaluated: Path) -> None:
     """YOLO26n is timed on the whole images, and on as many pixels as weftnet scans."""
-    files = as_folder("tilda", [f.read_bytes() for f in data.glob("valid/images/*")], ".jpg")
+    files = as_folder(Path("tilda"), [f.read_bytes() for f in data.glob("valid/images/*")], ".jpg")
     scanned = round(TILDA_SIDE * Bundle.load(evaluated / "bundle").preprocessing.scale)
     runners = ours(evaluated, files) | yolo(files, TILDA_SIDE, TILDA_SIDE)
     race("TILDA", len(files) * TILDA_SIDE**2 / 1e6, runners | yolo(files, scanned, scanned))
@@ -128,10 +108,10 @@ def on_aitex(data: Path, evaluated: Path) -> None:
     """A quarter of the strips are defective."""
     good, defective = (sorted(data.glob(g)) for g in ("NoD*/*/*.png", "Defect_images/*.png"))
     chosen = good[::5][:18] + defective[::12][:6]
-    files = as_folder("aitex", [file.read_bytes() for file in chosen], ".png")
+    files = as_folder(Path("aitex"), [file.read_bytes() for file in chosen], ".png")
     megapixels = 4096 * 256 / 1e6
     race("AITEX", len(files) * megapixels, ours(evaluated, files) | yolo(files, 256, 4096))
-    few = as_folder("few", [file.read_bytes() for file in chosen[::6]], ".png")
+    few = as_folder(Path("few"), [file.read_bytes() for file in chosen[::6]], ".png")
     race("AITEX, with masks", len(few) * megapixels, ours(evaluated, few, mask=True) | unet(few))
 
 

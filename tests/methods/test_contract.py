@@ -1,7 +1,5 @@
 """What every method in the table must do."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +12,6 @@ from weftscan.imaging.images import with_channels
 from weftscan.inference.bundle import Task
 from weftscan.inference.tiling import cut_tile, plan_tiles
 from weftscan.methods import METHODS, recipe_for
-from weftscan.methods.common.agreement import difference
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.methods.common.torch_runtime import TorchRuntime
 from weftscan.priors.priors import Priors
@@ -81,28 +78,6 @@ def test_saved_weights_give_the_same_results(subject):
     first, second = (subject.detect(TorchRuntime(n, "cpu"))(tile) for n in (subject.network, copy))
     assert np.array_equal(first.candidates.scores, second.candidates.scores)
     assert (first.mask is not None) == subject.recipe.preprocessing.gives_mask
-
-
-def test_tiles_that_wait_together_are_batched_and_get_their_own_results(subject):
-    network, sizes = subject.network, []
-    if network.tiles_at_once == 1:
-        pytest.skip("it takes one tile at a time")
-    wide, tall = subject.tile(97, 131), subject.tile(131, 97)
-    tiles = [wide, tall, *(np.roll(wide, 8 * shift, 1) for shift in range(1, 6))]
-    alone = [TorchRuntime(network, "cpu").run(tile) for tile in tiles]
-
-    runtime = TorchRuntime(network, "cpu", batch=4)
-    with (
-        network.register_forward_pre_hook(lambda _, inputs: sizes.append(len(inputs[0]))),
-        ThreadPoolExecutor(len(tiles)) as pool,
-    ):
-        with runtime._turn:  # the device is busy until all have come
-            together = pool.map(runtime.run, tiles)
-            while len(runtime._waiting) < len(tiles):
-                time.sleep(0.01)
-        for actual, expected in zip(together, alone, strict=True):
-            assert difference(expected, actual) is None
-    assert sorted(sizes) == [1, 2, 4]
 
 
 def test_the_export_agrees_at_odd_sizes_and_a_wrong_one_is_caught(subject, tmp_path):

@@ -25,7 +25,7 @@ def test_muon_steps_along_the_gradients_orthogonal_factor_and_keeps_the_norm():
     weight = torch.nn.Parameter(torch.randn(48, 24, 1, 1))
     before, gradient = weight.detach().clone(), torch.randn(48, 24) * torch.logspace(0, -1, 24)
     weight.grad = gradient[..., None, None].clone()
-    MuonWithAdamW([{"params": [weight], "muon": True}], lr=0.01).step()
+    MuonWithAdamW([{"params": [weight], "muon": True, "lr": 0.01}]).step()
     left, _, right = np.linalg.svd(gradient.numpy(), full_matrices=False)
     step = (before - weight.detach()).flatten().numpy()
     assert np.corrcoef(step, (left @ right).flatten())[0, 1] > 0.97

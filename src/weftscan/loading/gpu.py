@@ -30,6 +30,7 @@ def open_with_torch(
         from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
         network = load_network(folder)
+        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         float32 = TorchRuntime(network, DEVICE)
         fault = first_disagreement(graph, float32, spec, tiles)
     except Exception as error:  # changed settings, weights or libraries: each raises its own kind
@@ -41,7 +42,7 @@ def open_with_torch(
         return None
     if exact:
         return Detector(bundle.as_float(), float32)
-    float16 = TorchRuntime(network, DEVICE, torch.float16, network.tiles_at_once)
+    float16 = TorchRuntime(network, DEVICE, torch.float16)
     return Detector(bundle.as_float(), float16, lambda: float32)
 
 

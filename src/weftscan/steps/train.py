@@ -109,11 +109,11 @@ def train(
         optimizer = recipe.optimizer(network)
         for group in optimizer.param_groups if start else ():
             group["lr"] *= RATE_SHARE
-        inputs = (bundle, pasted.info, settings, draw, seed, processes.size)
+        size = processes.size * hardware.batch_factor(recipe) * recipe.batch_size
+        inputs = (bundle, pasted.info, settings, draw, seed, processes.size, size)
         key = f"{method}-{digest(*map(repr, inputs), _code_digest(method_settings))}"
         checkpoint = Checkpoint(open_storage(str(checkpoints)), key, network, optimizer)
         folder = stack.enter_context(output_folder(out, "train")) if processes.is_main else None
-        size = processes.size * recipe.batch_size
         note(f"train {method}: {hardware}, batches of {size} crops of {side} px")
         parts = (bundle, recipe, network, weights, dataset, crops)
         record = Trainer(*parts, settings, hardware, processes, seed, start).run(

@@ -1,14 +1,13 @@
 """Batches of labelled crops. Each depends on the seed and its number alone, so runs resume."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader
 
 from weftscan.data.augment.crops import Crops
 from weftscan.data.dataset import Sample
+from weftscan.methods.common.ahead import drawn_ahead
 from weftscan.methods.common.interface import Batch
 from weftscan.training.distributed import ProcessGroup
 from weftscan.training.hardware import Hardware
@@ -28,7 +27,7 @@ def collate(samples: list[Sample]) -> Batch:
     return Batch(*map(torch.from_numpy, (tiles, boxes, labels, masks, outlined)))
 
 
-class Batches(torch.utils.data.Dataset[Batch]):
+class Batches:
     """A run's batches, by number. Without `crops` there are no boxes, and every batch is None."""
 
     def __init__(self, crops: Crops | None, size: int, seed: int) -> None:
@@ -53,16 +52,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
                 continue
             if mined != len(record.false_alarms):  # loaders work ahead, on copies of the crops
                 self._crops.false_alarms, mined = record.false_alarms, len(record.false_alarms)
-                loader = self._load_from(number, hardware, processes.size)
+                loaders = hardware.loaders(processes.size)
+                loader = drawn_ahead(self.__getitem__, number, processes.size, loaders)
             parts = (part.to(hardware.device, non_blocking=True) for part in next(loader))
             yield number, Batch(*parts)
-
-    def _load_from(self, number: int, hardware: Hardware, world_size: int) -> Iterator[Batch]:
-        loader = DataLoader(
-            self,
-            batch_size=None,
-            sampler=itertools.count(number, world_size),
-            num_workers=hardware.loaders(world_size),
-            pin_memory=hardware.device == "cuda",
-        )
-        return iter(loader)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from weftscan.common.parallel import usable_cores
 from weftscan.methods.common.devices import use_cuda
+from weftscan.methods.common.interface import Recipe
 from weftscan.training.settings import TrainSettings
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt keys
@@ -28,6 +29,9 @@ class Hardware:
         spare = max(usable_cores() // world_size - 1, 0)
         return min(spare, MOST_LOADERS) if self.device == "cuda" else 0
 
+    def batch_factor(self, recipe: Recipe) -> int:
+        return recipe.gpu_batch_factor if self.device == "cuda" else 1
+
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32
         # Cached, a weight that was first cast without gradients would never get any.
@@ -36,7 +40,6 @@ class Hardware:
     def prepare(self, network: nn.Module) -> None:
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if self.device == "cuda":
-            torch.backends.cudnn.benchmark = True
             return
         _keep_freed_memory()
         for layer in network.modules():

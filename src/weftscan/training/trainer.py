@@ -48,12 +48,17 @@ class Trainer:
         record = checkpoint.restore() or self._new_record()
         if record.done:
             note(f"{title}: resuming at step {record.done} of {record.steps}")
-        objective = self.recipe.objective(
-            self.network,
-            TrainingContext(
-                self.dataset, self.weights, hardware.device, hardware.precision, self.seed
-            ),
+        factor = hardware.batch_factor(self.recipe)
+        context = TrainingContext(
+            self.dataset,
+            self.weights,
+            hardware.device,
+            hardware.precision,
+            self.seed,
+            hardware.loaders(self.processes.size),
+            factor,
         )
+        objective = self.recipe.objective(self.network, context)
         minutes = None if self.settings.steps else self.settings.minutes
         after_step: list[Callable[[TrainingRecord], None]] = [
             Pacer(minutes, self.processes).after_step
@@ -66,7 +71,7 @@ class Trainer:
             fit(
                 objective,
                 optimizer,
-                Batches(self.crops, self.recipe.batch_size, self.seed),
+                Batches(self.crops, factor * self.recipe.batch_size, self.seed),
                 record,
                 hardware=hardware,
                 processes=self.processes,

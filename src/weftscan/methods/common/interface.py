@@ -37,7 +37,7 @@ class Network(nn.Module, ABC):
     # From this share of a run on, batch norm keeps its statistics. A network whose batches are too
     # few to stand for the data then learns to work as it will in use.
     settle_norms_at = 1.0
-    tiles_at_once = 1  # more if `forward` takes a batch, which a GPU then gets
+    is_static = False  # whether its kernels follow from a tile's size alone, for a GPU to replay
 
     @abstractmethod
     def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
@@ -91,6 +91,8 @@ class TrainingContext(NamedTuple):
     device: str
     precision: torch.dtype
     seed: int
+    loaders: int = 0  # processes that may draw examples
+    batch_factor: int = 1  # how many of the recipe's batches a step takes
 
 
 class DataSize(NamedTuple):
@@ -112,6 +114,7 @@ class Recipe:
     batch_size: int
     mining_share: float  # pixels in each search for false alarms, over all that a run trains on
     preprocessing: Preprocessing
+    gpu_batch_factor: int = 1  # a GPU takes so many batches at a step
     try_int8: bool = False
     inherits: bool = False  # whether a run may start from the champion
     warps: bool = False  # whether its crops are also stretched and tilted

@@ -1,5 +1,6 @@
 """weftnet's objective: the teacher's view of unlabelled crops, and the labels if there are any."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from weftscan.data.augment.lessons import LessonCrops
+from weftscan.methods.common.ahead import drawn_ahead
 from weftscan.methods.common.interface import Batch, Objective
 from weftscan.methods.common.light import CELL
 from weftscan.methods.weftnet.heads import DIRECTIONS
@@ -38,8 +40,10 @@ class Lesson(NamedTuple):
 class Lessons:
     """An endless series of lessons, made as a run needs them. Each depends on its number alone."""
 
-    def __init__(self, crops: LessonCrops, teacher: Teacher, seed: int) -> None:
-        self._crops, self._teacher, self._seed = crops, teacher, seed
+    def __init__(self, crops: LessonCrops, teacher: Teacher, seed: int, loaders: int = 0) -> None:
+        self._teacher = teacher
+        self._draw_from = partial(drawn_ahead, partial(_draw_group, crops, seed), loaders=loaders)
+        self._coming, self._next = self._draw_from(0, 1), 0
         first = [self._ask_teacher(number) for number in range(FIRST_GROUPS)]
         self.projection = Projection(first[0].targets.shape[-1])
         self.projection.fit(
@@ -61,18 +65,25 @@ class Lessons:
         return Lesson(*map(torch.stack, zip(*lessons, strict=True)))
 
     def _ask_teacher(self, group: int) -> Lesson:
-        rng = np.random.default_rng([self._seed, group, 2])
-        crops = zip(*(self._crops.draw(rng) for _ in range(GROUP)), strict=True)
+        if group != self._next:  # a run that resumes has no use for the groups between
+            self._coming = self._draw_from(group, 1)
+        self._next = group + 1
         device = next(self._teacher.parameters()).device
-        pixels, defects, is_complete, is_outlined = (
-            torch.from_numpy(np.stack(part)).to(device) for part in crops
-        )
+        parts = (part.to(device, non_blocking=True) for part in next(self._coming))
+        pixels, defects, is_complete, is_outlined = parts
         on_defect = F.max_pool2d(defects.float(), CELL)
         on_cloth = (F.max_pool2d(on_defect, 3, 1, 1) == 0) & is_complete[:, None, None]
         return Lesson(pixels, self._teacher(pixels), on_defect > 0, on_cloth, defects, is_outlined)
 
     def _project(self, group: Lesson) -> Lesson:
         return group._replace(targets=self.projection(group.targets))
+
+
+def _draw_group(crops: LessonCrops, seed: int, group: int) -> list[Tensor]:
+    """A group's crops, as one tensor for each of a crop's fields."""
+    rng = np.random.default_rng([seed, group, 2])
+    fields = zip(*(crops.draw(rng) for _ in range(GROUP)), strict=True)
+    return [torch.from_numpy(np.stack(field)) for field in fields]
 
 
 class Distillation(Objective):

@@ -42,7 +42,7 @@ class Shape(NamedTuple):
 class Weftnet(Network):
     """One backbone, whose first layers scan all cloth, and whose whole looks at doubted places."""
 
-    tiles_at_once = 4
+    is_static = True
 
     def __init__(
         self, backbone: nn.Module, widths: list[int], shape: Shape, teacher: nn.Module | None = None

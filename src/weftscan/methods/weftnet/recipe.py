@@ -18,6 +18,7 @@ from weftscan.methods.weftnet.teacher import WINDOW, InspectingTeacher, Teacher
 from weftscan.methods.weftnet.trunk import build_backbone
 
 BATCH_PIXELS = 480_000  # smaller batches learn less in the same time
+GPU_BATCH_FACTOR = 4  # a GPU takes hardly longer for these than for one
 LESSON_SIDE = 192  # on smaller crops the teacher loses its lead
 LESSON_SHARE = 0.3  # of a batch's size, in lessons beside the labelled crops
 LESSON_STEPS = (1000, 2600)  # with no boxes: for one style, and at most
@@ -52,6 +53,7 @@ def recipe(settings: WeftnetSettings, task: Task) -> Recipe:
             gives_features=settings.teacher is not None,
             views=list(ORIENTATIONS[: settings.views]) if priors.has_boxes else [],
         ),
+        gpu_batch_factor=GPU_BATCH_FACTOR,
         try_int8=settings.int8 and not inspects,
         inherits=labels_lead,  # otherwise a whole run takes only minutes
         warps=scale < 1 and not task.has_masks,  # shrinking has blurred the weave already
@@ -93,10 +95,10 @@ def _distil(
 ) -> Distillation:
     side = max(crop, LESSON_SIDE)
     teacher = Teacher(teacher_name, side, run.weights).to(run.device, run.precision)
-    lessons = Lessons(LessonCrops(run.dataset, scale, side), teacher, run.seed)
+    lessons = Lessons(LessonCrops(run.dataset, scale, side), teacher, run.seed, run.loaders)
     if network.teacher:
         network.teacher.projection = lessons.projection
-    return Distillation(network, lessons, count, crop, label_weight)
+    return Distillation(network, lessons, run.batch_factor * count, crop, label_weight)
 
 
 def _optimizer(
@@ -121,4 +123,4 @@ def _optimizer(
             },
             {"params": [w for w in others if w.ndim == 1], "lr": rate},
         ]
-    return MuonWithAdamW(groups, betas=(0.9, 0.99), weight_decay=0, fused=True)
+    return MuonWithAdamW(groups)
