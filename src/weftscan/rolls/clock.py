@@ -7,15 +7,12 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 DAY = 86_400  # seconds
-DATE_FORMATS = {
-    "%Y%m%d": 8,
-    "%d%m%Y": 8,
-    "%m%d%Y": 8,
-    "%y%m%d": 6,
-    "%d%m%y": 6,
-    "%m%d%y": 6,
-    "%m%d": 4,
+DATE_FORMATS = {  # by their digits
+    8: ("%Y%m%d", "%d%m%Y", "%m%d%Y"),
+    6: ("%y%m%d", "%d%m%y", "%m%d%y"),
+    4: ("%Y%m%d",),  # once it has been given a year
 }
+LEAP_YEAR, COMMON_YEAR = "2004", "2005"
 
 
 class Clock(NamedTuple):
@@ -79,11 +76,13 @@ def _days(prefixes: list[str], seconds: list[int]) -> Iterator[list[int]]:
         pause, start = max((b - a, b) for a, b in pairwise([times[-1] - DAY, *times]))
         yield [int(second < start and pause > DAY / 2) for second in seconds]
         return
-    for pattern, length in DATE_FORMATS.items():
+    for length, patterns in DATE_FORMATS.items():
         if len(prefixes[0]) >= length and len({prefix[:-length] for prefix in prefixes}) == 1:
-            days = [_day(prefix[-length:], pattern) for prefix in prefixes]
-            if all(days):
-                yield days
+            dates = [prefix[-length:] for prefix in prefixes]
+            if length == 4:
+                year = LEAP_YEAR if "0229" in dates else COMMON_YEAR
+                dates = [year + date for date in dates]
+            yield from filter(all, ([_day(date, own) for date in dates] for own in patterns))
 
 
 @cache
