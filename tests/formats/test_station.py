@@ -1,6 +1,7 @@
 """From an operator's reviews to a data set."""
 
 import shutil
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -127,7 +128,9 @@ def test_a_roll_of_cloth_that_is_in_the_data_moves_none_of_it(tmp_path, ingested
 def test_the_styles_that_a_station_learned_come_through(tmp_path, ingested):
     data = review(tmp_path / "station", "r1", roll(), [("x", STAMP, "rejected")], "Köper 2")
     write_image(data / "learned-styles/denim/0.png", cloth(200, 200, pitch=9))
-    assert ingested(data)[2]["styles"] == {"denim": 1, "Köper 2": 1}
+    as_macos_spells_it = unicodedata.normalize("NFD", "Köper 2")
+    write_image(data / f"learned-styles/{as_macos_spells_it}/0.png", cloth(200, 200, seed=1))
+    assert ingested(data)[2]["styles"] == {"denim": 1, "Köper 2": 2}
 
 
 def test_folders_that_would_be_misread_are_refused(tmp_path, ingested):

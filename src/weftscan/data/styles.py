@@ -32,7 +32,7 @@ def assign_styles(
     pattern: re.Pattern[str] | None,
 ) -> list[Record]:
     """The records with their styles. `own` fixes some by name, and `earlier` is by hash."""
-    styles = {i: own[r.name] for i, r in enumerate(records) if r.name in own}
+    styles = {i: tidy(own[r.name]) for i, r in enumerate(records) if r.name in own}
     if pattern:
         free = [index for index in range(len(records)) if index not in styles]
         matches = match_paths("style_by", pattern, [records[index].name for index in free])
