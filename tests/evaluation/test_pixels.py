@@ -13,7 +13,7 @@ def mask(*boxes):
     return pixels
 
 
-def test_wnets_measures_agree_with_scikit_learn():
+def test_pooled_measures_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     truth = np.stack([mask([10, 10, 60, 90]), mask()])
     heat = (truth * 0.3 + rng.normal(60, 50, truth.shape)).clip(0, 255).astype(np.uint8)
@@ -32,6 +32,26 @@ def test_wnets_measures_agree_with_scikit_learn():
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     area = auc(*np.transpose([(0, 0), *scorer.curves()["roc"]]))
     assert area == pytest.approx(roc_auc_score(truth.ravel() > 0, heat.ravel()))
+
+
+def test_wnets_measures_average_the_heat_maps_of_defective_images():
+    truths = [mask([0, 0, 10, 10]), mask([0, 0, 100, 100]), mask()]
+    heats = [mask([0, 0, 10, 20]), mask([0, 0, 100, 25]), mask([0, 0, 50, 50])]
+    # No detection reached the threshold, so the predicted masks are empty.
+    scorer = PixelScorer(
+        [PixelCounts.of(mask(), *pair) for pair in zip(truths, heats, strict=True)]
+    )
+    tpr, ppv, pixels = (1 + 0.25) / 2, (0.5 + 1) / 2, 256**2
+    expected = {
+        "wnet_f": 2 * tpr * ppv / (tpr + ppv),
+        "wnet_tpr": tpr,
+        "wnet_ppv": ppv,
+        "wnet_fpr": 100 / (pixels - 100) / 2,
+        "wnet_npv": (1 + (pixels - 10_000) / (pixels - 2500)) / 2,
+        "wnet_mae": (100 + 7500) / pixels / 2,
+    }
+    found = scorer.measures(np.ones(3))
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 
 def test_mean_dice_counts_a_miss_as_zero_and_leaves_out_good_images():

@@ -15,10 +15,19 @@ ABLATIONS = {
         "detail=aspp",
         "decoder=aspp",
         "decoder=single",
+        "decoder=tree",
         "loss=plain",
+        "sigma=0.3",
+        "penalty=0.2",
     ],
-    "ca-efficientdet": ["attention=false", "cross_edges=false"],
-    "cascade-rcnn": ["anchors=default", "backbone=resnet50.a1_in1k"],
+    "ca-efficientdet": ["attention=false", "cross_edges=false", "anchor_scale=5", "dropout=0.5"],
+    "cascade-rcnn": [
+        "anchors=default",
+        "anchors=published",
+        "stages=1",
+        "pyramid=false",
+        "backbone=resnet50.a1_in1k",
+    ],
     "capsnet": ["routing_passes=3"],
 }
 

@@ -5,11 +5,13 @@ import timm
 import torch
 from helpers import count_parameters, untrained
 from timm.layers.coord_attn import CoordAttn
+from torchvision.models.detection._utils import Matcher
+from torchvision.ops import box_iou
 
 from weftscan.methods.ca_efficientdet.anchors import anchors_for
 from weftscan.methods.ca_efficientdet.attention import CoordinateAttention, add_coordinate_attention
 from weftscan.methods.ca_efficientdet.bifpn import fast_fusion
-from weftscan.methods.ca_efficientdet.loss import detection_losses
+from weftscan.methods.ca_efficientdet.loss import detection_losses, match_anchors
 from weftscan.methods.ca_efficientdet.settings import SIZES
 from weftscan.methods.common.backbones import feature_backbone
 from weftscan.methods.common.interface import Batch
@@ -54,7 +56,19 @@ def test_anchors_match_the_outputs_at_a_side_that_is_no_multiple_of_128():
     _, network = untrained("ca-efficientdet")
     logits, _, anchors = network.eval().predictions(torch.zeros(1, 416, 416, 3, dtype=torch.uint8))
     assert logits.shape[1] == len(anchors) == 9 * (52**2 + 26**2 + 13**2 + 7**2 + 4**2)
-    assert anchors_for(416, 416)[9 + 1].tolist() == [12 - 16, 4 - 16, 12 + 16, 4 + 16]
+    assert anchors[9 + 1].tolist() == [12 - 16, 4 - 16, 12 + 16, 4 + 16]
+
+
+def test_a_padded_batch_is_matched_as_torchvision_matches_each_crop():
+    anchors = anchors_for(128, 128, 4, torch.device("cpu"))
+    boxes = torch.zeros(3, 2, 4)
+    boxes[0] = torch.tensor([[10.0, 12, 50, 47], [3, 70, 120, 73]])
+    boxes[1, 0] = torch.tensor([60.0, 60, 66, 65])
+    nearest, matched = match_anchors(anchors, boxes, torch.tensor([[0, 1], [1, -1], [-1, -1]]))
+    for crop, count in enumerate((2, 1)):
+        expected = Matcher(0.5, 0.5, True)(box_iou(boxes[crop, :count], anchors))
+        assert torch.equal(torch.where(matched[crop], nearest[crop], -1), expected)
+    assert not matched[2].any()
 
 
 def test_losses_by_hand():

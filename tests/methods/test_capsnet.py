@@ -78,8 +78,8 @@ def test_windows_along_a_defect_vote_for_one_box():
     assert len(suppress(windows, lengths, voting=False)[0]) == 3
 
 
-def test_the_paper_preset_has_section_3_4s_capsules():
+def test_the_paper_preset_has_the_published_layers():
     _, network = untrained("capsnet", preset="paper", classes=4)
     windows = torch.zeros(1, 3, 32, 32)
-    assert network.encoder[:-1](windows).shape == (1, 9 * 9 * 32, 8)
+    assert network.encoder[:-1](windows).shape == (1, 10 * 10 * 32, 8)
     assert network.capsules(windows).shape == (1, 4, 4)

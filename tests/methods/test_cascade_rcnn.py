@@ -41,9 +41,22 @@ def test_boxes_pass_through_all_heads_and_scores_are_their_mean():
 
 
 @pytest.mark.parametrize(
-    ("anchors", "ratios"), [("clustered", (0.1, 1, 10)), ("default", (0.5, 1, 2))]
+    ("anchors", "ratios"),
+    [
+        ("clustered", (0.1, 1, 10)),
+        ("clustered_ratios", (0.1, 1, 10)),
+        ("published", (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)),
+        ("default", (0.5, 1, 2)),
+    ],
 )
 def test_anchors_come_from_the_priors_or_not(anchors, ratios):
     _, network = untrained("cascade-rcnn", f"anchors={anchors}")
     largest = network.rpn.anchor_generator.cell_anchors[-1]
     assert (largest[:, 3] / largest[:, 2]).tolist() == pytest.approx(ratios, rel=0.02)
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_frozen_norms_keep_their_statistics(frozen):
+    _, network = untrained("cascade-rcnn", f"freeze_norms={frozen}")
+    network.train().features(torch.randint(255, (2, 64, 64, 3), dtype=torch.uint8))
+    assert network.backbone.bn1.running_mean.any() != frozen

@@ -2,9 +2,11 @@ import math
 
 import pytest
 import torch
+import torch.nn.functional as F
 from helpers import count_parameters, untrained
 from torch.utils.flop_counter import FlopCounterMode
 
+from weftscan.methods.wnet.blocks import TreeBranch
 from weftscan.methods.wnet.loss import gaussian_bce, wnet_losses
 from weftscan.methods.wnet.peaks import peaks
 
@@ -18,6 +20,16 @@ def test_size_and_outputs_are_the_papers():
     assert [output.shape for output in outputs] == [(1, 1, 224, 224)] * 7
 
 
+def test_the_tree_forks_at_every_level():
+    _, network = untrained("wnet", "swin=null", preset="paper")
+    assert sum(isinstance(part, TreeBranch) for part in network.detail.modules()) == 2**6 - 2
+
+
+def test_the_unet_has_the_size_of_segmentation_models_pytorchs():
+    _, network = untrained("wnet", "decoder=unet", "swin=null", "detail=null")
+    assert count_parameters(network) == 14_328_209
+
+
 @pytest.mark.parametrize(
     ("chance", "truth", "expected"),
     [
@@ -27,13 +39,16 @@ def test_size_and_outputs_are_the_papers():
     ],
 )
 def test_gaussian_bce_by_hand(chance, truth, expected):
-    loss = gaussian_bce(torch.tensor([chance]).logit(), torch.tensor([float(truth)]))
+    loss = gaussian_bce(torch.tensor([chance]).logit(), torch.tensor([float(truth)]), 0.2, 0.1)
     assert loss.item() == pytest.approx(expected, rel=1e-5)
 
 
 def test_all_seven_outputs_are_supervised():
     terms = wnet_losses(
-        [torch.zeros(1, 1, 4, 4)] * 7, torch.ones(1, 1, 4, 4), gaussian=False, dice=0
+        [torch.zeros(1, 1, 4, 4)] * 7,
+        torch.ones(1, 1, 4, 4),
+        measure=F.binary_cross_entropy_with_logits,
+        dice=0,
     )
     assert sum(terms.values()).item() == pytest.approx(7 * math.log(2))
 

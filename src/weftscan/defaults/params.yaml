@@ -71,16 +71,21 @@ weftnet:
 # The published methods, sized for two CPU cores; `--preset paper` gives the papers' settings.
 # In each: `crop` is the training crops' side (auto follows the defects' sizes); `epochs: null`
 # lets the length follow from the data; `even_light` divides each pixel by the mean around it;
-# pretrained weights learn at `backbone_share` of the learning rate.
+# pretrained weights learn at `backbone_share` of the learning rate. `protocol: published` trains as
+# the paper did: with its augmentation in place of the `augment` section, at a constant rate, and
+# with no pasting, class balancing, mining or clipping.
 
 wnet:
+  protocol: shared
   resnet: resnet18.a1_in1k  # null leaves this backbone out
   swin: swin_tiny_patch4_window7_224.ms_in1k  # likewise
   pretrained: true
   train_swin: false  # its gradients would double a step's time
-  detail: dual  # the DBPP on the input; or single, aspp, null
-  decoder: dual  # or single, aspp
+  detail: dual  # the DBPP on the input; or tree, single, aspp, null
+  decoder: dual  # or tree, single, aspp; unet, with no Swin and no detail, is a plain U-Net
   loss: gaussian  # or plain
+  sigma: 0.2  # the Gaussian weight's width
+  penalty: 0.1  # the paper's lambda, for undecided pixels
   dice: 1.0  # weight of extra terms without which a short run never learns specks
   crop: 112  # fills Swin's windows of 7 exactly
   batch_size: 6
@@ -91,9 +96,12 @@ wnet:
   weight_decay: 0.0
 
 ca-efficientdet:
+  protocol: shared
   size: d0  # up to d7
   attention: true  # false keeps squeeze-excitation
-  cross_edges: true
+  cross_edges: true  # with both false it is plain EfficientDet
+  anchor_scale: auto  # in strides: 4, or 5 for d7
+  dropout: 0.0  # the chance that a crop skips the last MBConv; earlier ones are skipped less
   train_wide_filters: false  # the backbone's 5 x 5 filters are slow to train on a CPU
   crop: auto
   batch_size: 4
@@ -104,8 +112,12 @@ ca-efficientdet:
   weight_decay: 0.0
 
 cascade-rcnn:
+  protocol: shared
   backbone: resnet18.a1_in1k  # any of timm's ResNets
-  anchors: clustered  # or default
+  freeze_norms: false  # true keeps ImageNet's statistics, which don't suit evened light
+  pyramid: true  # false uses only the features at stride 16
+  anchors: clustered  # or, at the usual sizes, clustered_ratios, published or default
+  stages: 3  # 1 is Faster R-CNN
   pyramid_width: 64
   head_width: 256
   proposals: 128  # for each crop in training; half as many in use
@@ -120,6 +132,7 @@ cascade-rcnn:
   weight_decay: 0.0
 
 capsnet:
+  protocol: shared
   convolutions: [[32, 4, 2], [48, 3, 1], [64, 3, 2]]  # channels, kernel, stride
   batch_norm: true
   primary: [16, 3, 1]  # kinds of capsule, kernel, stride
@@ -142,7 +155,7 @@ evaluate:
 
 compare:
   # Measured on validation. `auto` is tianchi where most defects have boxes, and else found_ap.
-  # Or name one of those, map10, map50, map50_95, f1, image_auroc, mean_dice or zju.
+  # Or name one of those, map10, map50, map50_95, f1, image_auroc, mean_dice, wnet_f or zju.
   measure: auto
 
 register:

@@ -1,10 +1,10 @@
-"""Measures of predicted masks against true ones, WNet's among them."""
+"""Measures of predicted masks against true ones."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from weftscan.evaluation import zju
+from weftscan.evaluation import wnet, zju
 from weftscan.evaluation.rates import ratio
 from weftscan.evaluation.scores import Curve, Measures
 from weftscan.imaging.arrays import Floats, Integers, Mask
@@ -41,7 +41,7 @@ class PixelCounts(NamedTuple):
 
 
 class PixelScorer:
-    """Measures a split's masks. All pool its pixels but mean Dice, which averages its images."""
+    """Measures a split's masks. Mean Dice and WNet's average its images, and the rest pool them."""
 
     def __init__(self, counts: list[PixelCounts]) -> None:
         self._masks = np.array([count[:3] for count in counts], float)
@@ -51,6 +51,7 @@ class PixelScorer:
         self._errors = heat[:, 0] @ chances + heat[:, 1] @ (1 - chances)
         self._pixels = heat.sum((1, 2))
         self._heat = heat.sum(0)
+        self._wnet = wnet.image_rates(heat, self._errors)
         self.touched = int(np.count_nonzero(self._masks[:, 0]))
         self.defective = int(np.count_nonzero(self._masks[:, 2]))
 
@@ -69,6 +70,7 @@ class PixelScorer:
             "pixel_fpr": ratio(predicted - shared, pixels - labelled),
             "pixel_npv": ratio(pixels - predicted - labelled + shared, pixels - predicted),
             "pixel_mae": ratio(weights @ self._errors, pixels),
+            **wnet.measures(self._wnet, defective),
             **zju.measures(f1, weights @ self._regions),
         }
 

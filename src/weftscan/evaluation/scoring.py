@@ -31,6 +31,7 @@ WITH_INTERVALS = (
     "f1",
     "image_auroc",
     "mean_dice",
+    "wnet_f",
 )
 
 

@@ -24,6 +24,7 @@ class CompareSettings(Section):
         "f1",
         "image_auroc",
         "mean_dice",
+        "wnet_f",
         "zju",
     ]
 

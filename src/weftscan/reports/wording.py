@@ -33,6 +33,7 @@ MEASURE_NAMES = {
     "pixel_fpr": "Pixel FPR",
     "pixel_npv": "Pixel NPV",
     "pixel_mae": "Pixel MAE",
+    "wnet_f": "WNet's F",
     "region_f1": "Region F1",
     "sample_f1": "Sample F1",
     "zju": "ZJU-Leaper score",

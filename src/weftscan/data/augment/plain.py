@@ -1,30 +1,11 @@
 """Training crops as the papers draw them, with nothing favoured."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from weftscan.data.augment.crops import DEFECT_SHARE, Crops, aim_at
-from weftscan.data.augment.settings import DrawSettings
+from weftscan.data.augment.settings import Diet
 from weftscan.data.dataset import Dataset
 from weftscan.imaging.arrays import Floats
-
-UNCHANGED = DrawSettings(
-    flip=False, turn="never", zoom=1, stretch=1, tilt=0, brightness=0, colour=0, noise=0, mixup=0
-)
-
-
-class Diet(NamedTuple):
-    """What a paper trains on."""
-
-    draw: DrawSettings
-    good_images: bool
-
-    @staticmethod
-    def of(good_images: bool, **augmentation: object) -> Diet:
-        """A diet with only these kinds of augmentation."""
-        draw = DrawSettings.model_validate(UNCHANGED.model_dump() | augmentation)
-        return Diet(draw, good_images)
 
 
 class PlainCrops(Crops):

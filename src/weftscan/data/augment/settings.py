@@ -1,6 +1,6 @@
 """The `augment` section of params.yaml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import (
     Field,
@@ -29,3 +29,21 @@ class DrawSettings(Section):
 class AugmentSettings(Section):
     paste: PasteSettings
     draw: DrawSettings
+
+
+UNCHANGED = DrawSettings(
+    flip=False, turn="never", zoom=1, stretch=1, tilt=0, brightness=0, colour=0, noise=0, mixup=0
+)
+
+
+class Diet(NamedTuple):
+    """What a paper trains on."""
+
+    draw: DrawSettings
+    good_images: bool
+
+    @staticmethod
+    def of(good_images: bool, **augmentation: object) -> Diet:
+        """A diet with only these kinds of augmentation."""
+        draw = DrawSettings.model_validate(UNCHANGED.model_dump() | augmentation)
+        return Diet(draw, good_images)

@@ -48,6 +48,7 @@ class EfficientDet(Network):
         width: int,
         head_layers: int,
         classes: int,
+        anchor_scale: float,
         normalise: Normalise,
     ) -> None:
         super().__init__()
@@ -55,6 +56,7 @@ class EfficientDet(Network):
         self.bifpn = bifpn
         self.class_head = Head(width, head_layers, classes, PRIOR_LOGIT)
         self.box_head = Head(width, head_layers, 4, 0.0)
+        self.anchor_scale = anchor_scale
         self.normalise = normalise
 
     def weights(self, pretrained: bool) -> list[nn.Parameter]:
@@ -68,7 +70,8 @@ class EfficientDet(Network):
     def predictions(self, tiles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Class logits and box offsets for each anchor, and the anchors."""
         levels = self.bifpn(self.backbone(self.normalise(tiles)))
-        anchors = anchors_for(int(tiles.shape[1]), int(tiles.shape[2])).to(tiles.device)
+        height, width = map(int, tiles.shape[1:3])
+        anchors = anchors_for(height, width, self.anchor_scale, tiles.device)
         return self.class_head(levels), self.box_head(levels), anchors
 
     def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:

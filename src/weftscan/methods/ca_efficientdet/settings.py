@@ -1,4 +1,6 @@
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, PositiveFloat
 
 from weftscan.methods.common.settings import PublishedSettings
 
@@ -8,6 +10,7 @@ class Size(NamedTuple):
     width: int  # of the BiFPN and the heads
     bifpn_layers: int
     head_layers: int
+    anchor_scale: float = 4  # an anchor's side, in strides
 
 
 SIZES = {
@@ -18,7 +21,7 @@ SIZES = {
     "d4": Size("efficientnet_b4.ra2_in1k", 224, 7, 4),
     "d5": Size("tf_efficientnet_b5.ra_in1k", 288, 7, 4),
     "d6": Size("tf_efficientnet_b6.aa_in1k", 384, 8, 5),
-    "d7": Size("tf_efficientnet_b6.aa_in1k", 384, 8, 5),
+    "d7": Size("tf_efficientnet_b6.aa_in1k", 384, 8, 5, anchor_scale=5),
 }
 
 
@@ -26,6 +29,8 @@ class CaEfficientDetSettings(PublishedSettings):
     size: Literal["d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7"]
     attention: bool
     cross_edges: bool
+    anchor_scale: Literal["auto"] | PositiveFloat = 4.0
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
     train_wide_filters: bool
 
     def backbones(self) -> list[str]:

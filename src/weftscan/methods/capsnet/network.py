@@ -15,6 +15,7 @@ WINDOWS_AT_ONCE = 512
 
 # Windows of each crop that a training step learns from.
 DEFECTIVE, CLEAN_TRIED, CLEAN_KEPT = 8, 64, 16
+BATCH_MULTIPLE = 16  # cuDNN searches anew for each size of batch
 
 
 class CapsNet(Network):
@@ -53,7 +54,9 @@ class CapsNet(Network):
         lengths = torch.cat(
             [length(self.capsules(some)) for some in windows.split(WINDOWS_AT_ONCE)]
         )
-        return tuple(part[None] for part in suppress(self.windows.boxes, lengths, self.voting))
+        with torch.autocast(tiles.device.type, enabled=False):  # votes are sums of coordinates
+            found = suppress(self.windows.boxes, lengths, self.voting)
+        return tuple(part[None] for part in found)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         defective, classes, clean = [], [], []
@@ -64,10 +67,13 @@ class CapsNet(Network):
             classes.append(labels[chosen])
             clean.append(self.windows.cut(pixels, self._draw(labels == loss.CLEAN, CLEAN_TRIED)))
         shown, label = torch.cat(defective), torch.cat(classes)
-        capsules = self.capsules(torch.cat([shown, self._hardest(torch.cat(clean))]))
+        tried = torch.cat(clean)
+        count = len(tried) * CLEAN_KEPT // CLEAN_TRIED
+        count = min(count + -(len(shown) + count) % BATCH_MULTIPLE, len(tried))
+        capsules = self.capsules(torch.cat([shown, self._hardest(tried, count)]))
 
         present = torch.zeros_like(capsules[..., 0], dtype=torch.bool)
-        present[torch.arange(len(shown)), label] = True
+        present[torch.arange(len(shown), device=label.device), label] = True
         drawn = self.decoder((capsules * present[..., None])[: len(shown)].flatten(1))
         return {
             "margin": loss.margin_loss(length(capsules), present),
@@ -80,9 +86,9 @@ class CapsNet(Network):
         return order.indices[order.values > 0]
 
     @torch.no_grad()
-    def _hardest(self, clean: Tensor) -> Tensor:
+    def _hardest(self, clean: Tensor, count: int) -> Tensor:
         """Pick the hardest clean windows, as nearly all are easy and would teach nothing."""
         self.encoder.eval()
         scores = length(self.capsules(clean)).amax(1)
         self.encoder.train()
-        return clean[scores.topk(len(clean) * CLEAN_KEPT // CLEAN_TRIED).indices]
+        return clean[scores.topk(count).indices]

@@ -29,12 +29,12 @@ def sample_regions(
         overlap, nearest = box_iou(proposals, boxes).max(1)
         classes, truth = (labels[nearest] + 1) * (overlap >= iou), boxes[nearest]
     [positive], [negative] = BalancedPositiveNegativeSampler(count, POSITIVE_SHARE)([classes])
-    chosen = (positive | negative).bool()
+    chosen = (positive | negative).nonzero()[:, 0]
     return Regions(proposals[chosen], classes[chosen], truth[chosen])
 
 
 def head_loss(head: BoxHead, logits: Tensor, offsets: Tensor, regions: Regions) -> Tensor:
-    positive = regions.classes > 0
+    positive = regions.classes.nonzero()[:, 0]
     wanted = head.coder.encode_single(regions.truth[positive], regions.boxes[positive])
     misfit = F.smooth_l1_loss(offsets[positive], wanted, reduction="sum")
     wrong = F.cross_entropy(logits, regions.classes, reduction="sum")

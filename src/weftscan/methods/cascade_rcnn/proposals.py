@@ -16,16 +16,16 @@ class Float32RpnHead(RPNHead):  # type: ignore[misc]
 
 
 def proposal_network(
-    sizes: Sequence[float], ratios: Sequence[float], width: int, proposals: int
+    sizes: Sequence[Sequence[float]], ratios: Sequence[float], width: int, proposals: int
 ) -> RegionProposalNetwork:
-    """Build the RPN, with one size for each pyramid level in every ratio (height over width)."""
+    """Build the RPN, with each level's sizes in every ratio (height over width)."""
     # torchvision rounds corners to whole pixels, which would flatten anchors under two across.
     thinnest = min(min(ratios), 1 / max(ratios)) ** 0.5
-    by_level = tuple((max(size, 2 / thinnest),) for size in sizes)
+    by_level = tuple(tuple(max(size, 2 / thinnest) for size in level) for level in sizes)
     counts = {"training": proposals, "testing": proposals // 2}
     return RegionProposalNetwork(
         AnchorGenerator(by_level, (tuple(ratios),) * len(sizes)),
-        Float32RpnHead(width, len(ratios)),
+        Float32RpnHead(width, len(sizes[0]) * len(ratios)),
         fg_iou_thresh=0.7,
         bg_iou_thresh=0.3,
         batch_size_per_image=256,

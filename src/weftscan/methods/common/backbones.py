@@ -30,14 +30,16 @@ def timm_model(name: str, channels: int, weights: Weights, **layout: Any) -> Any
 
 
 def feature_backbone(
-    name: str, strides: tuple[int, ...], channels: int, weights: Weights
+    name: str, strides: tuple[int, ...], channels: int, weights: Weights, **layout: Any
 ) -> tuple[Any, list[int]]:
     """A network that gives features at these strides, and their widths."""
     levels = timm_model(name, channels, {}, features_only=True).feature_info.reduction()
     if not set(strides) <= set(levels):
         raise UserError(f"{name} has no features at strides {strides}. Choose another backbone.")
     indices = [levels.index(stride) for stride in strides]
-    backbone = timm_model(name, channels, weights, features_only=True, out_indices=indices)
+    backbone = timm_model(
+        name, channels, weights, features_only=True, out_indices=indices, **layout
+    )
     return backbone, backbone.feature_info.channels()
 
 

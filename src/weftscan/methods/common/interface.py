@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from weftscan.data.augment.settings import Diet
 from weftscan.inference.bundle import Preprocessing
 
 if TYPE_CHECKING:
-    from weftscan.data.augment.plain import Diet
     from weftscan.data.dataset import Dataset
 
 GRADIENT_LIMIT = 10.0

@@ -2,23 +2,28 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import torch
 
+from weftscan.data.augment.settings import Diet
 from weftscan.inference.bundle import Preprocessing, Task
 from weftscan.methods.common.interface import DataSize, Network, Recipe, Weights
 from weftscan.methods.common.light import Normalise, even_light, standardise
-from weftscan.methods.common.settings import PublishedSettings
+from weftscan.methods.common.settings import CROP_MULTIPLE, SMALLEST_CROP, PublishedSettings
 
 OVERLAP_SHARE = 8  # tiles overlap by an eighth
 
 
 def crop_side(settings: PublishedSettings, task: Task) -> int:
-    """The side of the training crops: as it is set, or else by the defects' sizes."""
-    if settings.crop != "auto":
+    """The side of the training crops: by the defects' sizes, or as set if the images fill it."""
+    if settings.crop == "auto":
+        return task.priors.crop_side(task.priors.scale, multiple=64)
+    if task.longest_side is None:
         return settings.crop
-    return task.priors.crop_side(task.priors.scale, multiple=64)
+    filled = CROP_MULTIPLE * math.ceil(task.longest_side * task.priors.scale / CROP_MULTIPLE)
+    return min(settings.crop, max(filled, SMALLEST_CROP))
 
 
 def normaliser(settings: PublishedSettings) -> Normalise:
@@ -32,6 +37,7 @@ def published_recipe(
     *,
     tile: int,
     pace: float,
+    diet: Diet,
     mining_share: float = 0.03,
     gives_mask: bool = False,
 ) -> Recipe:
@@ -39,6 +45,7 @@ def published_recipe(
 
     Tiles have one size, as these graphs hold it in their anchors, windows or attention masks.
     Unless `epochs` is set, a run has `pace` steps for each square root of the training defects.
+    `diet` is the paper's, and counts only under the published protocol.
     """
     crop = crop_side(settings, task)
 
@@ -47,7 +54,7 @@ def published_recipe(
             return math.ceil(settings.epochs * size.images / settings.batch_size)
         return round(pace * math.sqrt(size.defects))
 
-    return Recipe(
+    shared = Recipe(
         build=build,
         optimizer=partial(_adam, settings),
         default_steps=default_steps,
@@ -63,6 +70,9 @@ def published_recipe(
             gives_mask=gives_mask,
         ),
     )
+    if settings.protocol == "shared":
+        return shared
+    return replace(shared, diet=diet, mining_share=0, gradient_limit=math.inf, anneals=False)
 
 
 def _adam(settings: PublishedSettings, network: Network) -> torch.optim.Optimizer:

@@ -10,6 +10,8 @@ from pydantic import (
 
 from weftscan.common.settings import Section, Share
 
+SMALLEST_CROP, CROP_MULTIPLE = 96, 16
+
 
 class MethodSettings(Section):
     """A method's own section."""
@@ -25,7 +27,10 @@ class MethodSettings(Section):
 
 
 class PublishedSettings(MethodSettings):
-    crop: Literal["auto"] | Annotated[int, Field(ge=96, multiple_of=16)]
+    """A published method's section. A field's default is what bundles without it were made by."""
+
+    protocol: Literal["shared", "published"] = "shared"
+    crop: Literal["auto"] | Annotated[int, Field(ge=SMALLEST_CROP, multiple_of=CROP_MULTIPLE)]
     batch_size: Annotated[int, Field(ge=2)]
     epochs: PositiveFloat | None
     even_light: bool

@@ -1,28 +1,22 @@
 """Equation 1: two backbones and a detail branch, five nested decoders, seven outputs."""
 
-from collections.abc import Callable
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from weftscan.methods.common.interface import Batch, Network
 from weftscan.methods.common.layers import conv
 from weftscan.methods.common.light import Normalise
 from weftscan.methods.wnet.blocks import NestedModule, resize_like
 from weftscan.methods.wnet.encoder import Encoder
-from weftscan.methods.wnet.peaks import peaks
+from weftscan.methods.wnet.segmenter import Loss, Segmenter, class_logits
 from weftscan.methods.wnet.settings import Block
 
 WIDTHS = (8, 16, 32, 64, 128)  # of the decoders, at strides 1 to 16
 DEPTHS = (5, 4, 3, 2, 1)  # each pools down to stride 32
 BOTTOM_WIDTH = 256
-PRIOR_LOGIT = -4.0  # nearly every pixel is good cloth
-
-Loss = Callable[[list[Tensor], Tensor], dict[str, Tensor]]
 
 
-class WNet(Network):
+class WNet(Segmenter):
     def __init__(
         self,
         backbone: Encoder,
@@ -33,10 +27,7 @@ class WNet(Network):
         normalise: Normalise,
         loss: Loss,
     ) -> None:
-        super().__init__()
-        self.backbone = backbone
-        self.normalise = normalise
-        self.loss = loss
+        super().__init__(backbone, normalise, loss)
         self.detail = NestedModule(channels, WIDTHS[0], DEPTHS[0], detail) if detail else None
         self.bottom = conv(backbone.widths[-1], BOTTOM_WIDTH)
         beside = (WIDTHS[0] if detail else 0, *backbone.widths[:-1])
@@ -46,10 +37,8 @@ class WNet(Network):
             for level in range(5)
         )
         self.sides = nn.ModuleList(
-            nn.Conv2d(width, classes, 3, padding=1) for width in (BOTTOM_WIDTH, *WIDTHS[::-1])
+            class_logits(width, classes) for width in (BOTTOM_WIDTH, *WIDTHS[::-1])
         )
-        for side in self.sides:
-            side.bias = nn.Parameter(torch.full((classes,), PRIOR_LOGIT))
         # The fusion starts as a mean that favours the finer outputs.
         self.fuse = nn.Conv2d(6 * classes, classes, 1, bias=False)
         shares = torch.arange(1.0, 7.0).square()
@@ -72,12 +61,3 @@ class WNet(Network):
                 for side, level in zip(self.sides, decoded, strict=True)
             ]
             return [*sides, self.fuse(torch.cat(sides, 1))]
-
-    def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
-        fused = self.logits(tiles)[-1]
-        return *peaks(fused), fused.amax(1).sigmoid()
-
-    def losses(self, batch: Batch) -> dict[str, Tensor]:
-        outputs = self.logits(batch.tiles)
-        values = torch.arange(1, outputs[0].shape[1] + 1, device=batch.masks.device)
-        return self.loss(outputs, (batch.masks[:, None] == values[:, None, None]).float())
