@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from weftscan import __version__
-from weftscan.cli import grade, learn, models, predict, rolls, run, station, steps
+from weftscan.cli import grade, learn, models, predict, rolls, run, station, steps, study
 from weftscan.cli.mistakes import reporting_mistakes
 from weftscan.loading.installation import require_training_tools
 
@@ -14,7 +14,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 # Those that weftscan-line can run.
 LINE_COMMANDS = (predict.predict, rolls.roll, grade.grade, grade.cut, learn.learn, station.station)
 
-for command in (run.run, *LINE_COMMANDS):
+for command in (run.run, study.study, *LINE_COMMANDS):
     app.command()(command)
 for action in (models.models, models.promote, models.rollback, models.export):
     app.command(rich_help_panel="Registered models")(action)

@@ -10,6 +10,7 @@ JsonOption = Annotated[bool, Option("--json", help="Print JSON, even on a termin
 SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of params.yaml.")
 ]
+PresetOption = Annotated[str | None, Option(metavar="NAME", help="default, quick or paper.")]
 OutOption = Annotated[Path, Option("--out", metavar="DIR", help="A new folder for the output.")]
 DatasetOption = Annotated[Path, Option("--dataset", metavar="DIR", help="From `ingest`.")]
 HERE = Path()

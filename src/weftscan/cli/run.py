@@ -1,12 +1,14 @@
 """The `run` command: from folders of cloth to a registered model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from weftscan.cli.options import HERE, JsonOption, SetOption, WorkspaceOption
+from weftscan.cli.options import HERE, JsonOption, PresetOption, SetOption, WorkspaceOption
 from weftscan.cli.output import wants_json
 from weftscan.common.console import note
 from weftscan.workspace.layout import Workspace
@@ -22,7 +24,7 @@ def run(
     data: Annotated[list[Path] | None, Argument(help=DATA_HELP)] = None,
     workspace: WorkspaceOption = HERE,
     methods: Annotated[str | None, Option(metavar="A,B|all", help="The methods to train.")] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="default, quick or paper.")] = None,
+    preset: PresetOption = None,
     minutes: Annotated[
         float | None, Option(metavar="N", help="Each method's training time.")
     ] = None,
@@ -36,18 +38,26 @@ def run(
     """
     from weftscan.formats.archives import unzipping
     from weftscan.workspace.edits import changes_from_flags
-    from weftscan.workspace.pipeline import StageFailed, run_pipeline
+    from weftscan.workspace.pipeline import run_pipeline
+
+    edits = changes_from_flags(changes or [], methods, preset, minutes)
+    with reporting_stages(), unzipping():
+        run_pipeline(Workspace(workspace), data or [], edits)
+
+    from weftscan.cli.run_summary import print_summary
+
+    print_summary(Workspace(workspace), gave_data=bool(data), as_json=wants_json(as_json))
+
+
+@contextmanager
+def reporting_stages() -> Iterator[None]:
+    """Turn a stage's failure into the command's exit status."""
+    from weftscan.workspace.pipeline import StageFailed
 
     try:
-        edits = changes_from_flags(changes or [], methods, preset, minutes)
-        with unzipping():
-            run_pipeline(Workspace(workspace), data or [], edits)
+        yield
     except StageFailed as failure:
         if failure.is_mistake:
             raise typer.Exit(2) from None
         note(f"weftscan: A stage {failure}. Repeating the command goes on from there.")
         raise typer.Exit(1) from None
-
-    from weftscan.cli.run_summary import print_summary
-
-    print_summary(Workspace(workspace), gave_data=bool(data), as_json=wants_json(as_json))

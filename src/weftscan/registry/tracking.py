@@ -35,7 +35,7 @@ def track(
 ) -> Runs:
     """Log the results, unless they are there already."""
     board = Leaderboard.load(comparison)
-    experiment = _experiment(client, store, name)
+    experiment = open_experiment(client, store, name)
     key = digest(board.model_dump_json(), *(repr(method.scores.splits) for method in methods))
     logged = f"tags.`{KEY_TAG}` = '{key}' and attributes.status = 'FINISHED'"
     if earlier := client.search_runs([experiment], logged, max_results=1):
@@ -45,10 +45,10 @@ def track(
     tags = {**provenance, **{name: str(flag).lower() for name, flag in winner.scores.flags.items()}}
     own_tags = {**tags, KEY_TAG: key, "winner": board.winner}
     parent = client.create_run(experiment, tags=own_tags, run_name="pipeline").info.run_id
-    client.log_batch(parent, params=_params(params))
+    client.log_batch(parent, params=as_params(params))
     client.log_artifact(parent, str(comparison / Leaderboard.FILE))
     children = {
-        method.scores.method: _track_method(
+        method.scores.method: track_method(
             client, experiment, method, tags | {"mlflow.parentRunId": parent}
         )
         for method in methods
@@ -59,9 +59,10 @@ def track(
     return Runs(parent, children[board.winner])
 
 
-def _track_method(
+def track_method(
     client: MlflowClient, experiment: str, method: EvaluatedMethod, tags: dict[str, str]
 ) -> str:
+    """Log one model's settings, scores and losses as a run, and give its id."""
     run: str = client.create_run(experiment, tags=tags, run_name=method.scores.method).info.run_id
     training = TrainingRecord.load(method.folder)
     params = {
@@ -77,13 +78,14 @@ def _track_method(
         for term, value in point.items()
         if term != "step"
     ]
-    client.log_batch(run, metrics=_metrics(method) + curves, params=_params(params))
+    client.log_batch(run, metrics=_metrics(method) + curves, params=as_params(params))
     client.log_artifact(run, str(method.folder / method.scores.FILE))
     client.set_terminated(run)
     return run
 
 
-def _experiment(client: MlflowClient, store: Store, name: str) -> str:
+def open_experiment(client: MlflowClient, store: Store, name: str) -> str:
+    """The id of the experiment of this name, whose new runs keep their files in the store."""
     location = store.artifacts.as_uri() if store.artifacts else None
     try:
         return str(client.create_experiment(name, location, {"weftscan": "true"}))
@@ -108,9 +110,10 @@ def _metric(name: str, value: float, step: int = 0) -> Metric:
     return Metric(name, value, int(time.time() * 1000), step)
 
 
-def _params(values: Mapping[str, Any], prefix: str = "") -> list[Param]:
+def as_params(values: Mapping[str, Any], prefix: str = "") -> list[Param]:
+    """Settings under their dotted keys."""
     flat = []
     for key, value in values.items():
         nested = isinstance(value, Mapping)
-        flat += _params(value, f"{prefix}{key}.") if nested else [Param(prefix + key, str(value))]
+        flat += as_params(value, f"{prefix}{key}.") if nested else [Param(prefix + key, str(value))]
     return flat

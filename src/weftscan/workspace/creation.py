@@ -130,16 +130,12 @@ def install_pipeline(workspace: Workspace) -> None:
             write_atomically(path, packaged)
     else:
         note(f"{workspace.pipeline} differs from this weftscan's. Delete it to get a new one.")
-    _link_installation(workspace)
+    link_installation(workspace)
 
 
-def _link_installation(workspace: Workspace) -> None:
+def link_installation(workspace: Workspace) -> None:
     """Point the paths that dvc.yaml uses at this Python and this package."""
-    launcher = workspace.local / "bin/weftscan"
-    # -P keeps the workspace's own folders from shadowing modules.
-    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m weftscan "$@"\n'
-    write_atomically(launcher, script.encode())
-    launcher.chmod(0o755)
+    install_launcher(workspace, "weftscan")
     code, package = workspace.local / "code", DEFAULTS.parent.resolve()
     if code.resolve() != package:
         code.unlink(missing_ok=True)
@@ -149,3 +145,12 @@ def _link_installation(workspace: Workspace) -> None:
     for name, settings in METHODS.items():
         if not (link := workspace.local / "methods" / name).is_symlink():
             link.symlink_to(f"../code/methods/{folder_of(settings)}", target_is_directory=True)
+
+
+def install_launcher(workspace: Workspace, module: str) -> None:
+    """Give the workspace a command that runs this Python's copy of the module."""
+    launcher = workspace.local / "bin" / module
+    # -P keeps the workspace's own folders from shadowing modules.
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m {module} "$@"\n'
+    write_atomically(launcher, script.encode())
+    launcher.chmod(0o755)

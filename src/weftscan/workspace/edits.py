@@ -59,16 +59,16 @@ class EditedParams:
         self._content = read_yaml(source)
         self._notes = []
         for key, value in changes.items():
-            holder, name = self._holder(key)
+            holder, name = _holder(self._content, key)
             if name not in holder or holder[name] != value:
                 self._notes.append(f"{key}: {_shown(holder.get(name))} -> {_shown(value)}")
                 holder[name] = value
         self.params: Params = parse_params(self._content, "params.yaml")
         # DVC needs every section that a stage names, even where defaults would do.
         for key in (*defaults, "augment.draw"):
-            holder, name = self._holder(key)
+            holder, name = _holder(self._content, key)
             if holder.get(name) is None:
-                holder[name] = dict(_flatten(defaults, sections=True))[key]
+                holder[name] = dict(flatten(defaults, sections=True))[key]
                 self._notes.append(f"{key}: added, with its defaults")
 
     def write(self, path: Path) -> None:
@@ -78,36 +78,46 @@ class EditedParams:
         for line in self._notes:
             note(f"params.yaml: {line}")
 
-    def _holder(self, key: str) -> tuple[dict[str, Any], str]:
-        """The section that holds a dotted key, made if it is missing, and the key's name in it."""
-        *sections, name = key.split(".")
-        holder = self._content
-        for section in sections:
-            if holder.get(section) is None:
-                holder[section] = {}
-            holder = holder[section]
-            if not isinstance(holder, dict):
-                raise UserError(f"params.yaml: unknown setting `{key}`. `{section}` has no parts.")
-        return holder, name
+
+def with_changes(params: Params, changes: Changes, source: str) -> Params:
+    """Other settings, made from these. Messages blame a mistake on `source`."""
+    content = params.as_written()
+    for key, value in changes.items():
+        holder, name = _holder(content, key, source)
+        holder[name] = value
+    return parse_params(content, source)
+
+
+def _holder(content: Any, key: str, source: str = "params.yaml") -> tuple[dict[str, Any], str]:
+    """The section that holds a dotted key, made if it is missing, and the key's name in it."""
+    *sections, name = key.split(".")
+    holder = content
+    for section in sections:
+        if holder.get(section) is None:
+            holder[section] = {}
+        holder = holder[section]
+        if not isinstance(holder, dict):
+            raise UserError(f"{source}: unknown setting `{key}`. `{section}` has no parts.")
+    return holder, name
 
 
 def _preset(name: str) -> Changes:
     presets = read_yaml(DEFAULTS / "presets.yaml")
     if name == "default":  # undoes what any other sets
-        defaults = dict(_flatten(read_yaml(DEFAULTS / "params.yaml")))
-        return {key: defaults[key] for preset in presets.values() for key, _ in _flatten(preset)}
+        defaults = dict(flatten(read_yaml(DEFAULTS / "params.yaml")))
+        return {key: defaults[key] for preset in presets.values() for key, _ in flatten(preset)}
     if name not in presets:
         raise UserError(f"There is no preset `{name}`. Choose from: default, {', '.join(presets)}.")
-    return dict(_flatten(presets[name]))
+    return dict(flatten(presets[name]))
 
 
-def _flatten(values: Mapping[str, Any], sections: bool = False) -> Iterator[tuple[str, Any]]:
+def flatten(values: Mapping[str, Any], sections: bool = False) -> Iterator[tuple[str, Any]]:
     """Each value under its dotted key. With `sections`, each whole section comes too."""
     for key, value in values.items():
         if sections or not isinstance(value, Mapping):
             yield key, value
         if isinstance(value, Mapping):
-            yield from ((f"{key}.{inner}", v) for inner, v in _flatten(value, sections))
+            yield from ((f"{key}.{inner}", v) for inner, v in flatten(value, sections))
 
 
 def _shown(value: Any) -> str:

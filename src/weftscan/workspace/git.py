@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from weftscan.common.errors import UserError
@@ -62,6 +63,16 @@ def commit(root: Path, message: str) -> None:
         if not ask(root, "config", key):
             author += ["-c", f"{key}={value}"]
     _require(root, *author, "commit", "--message", message, "--", *files, remedy=remedy)
+
+
+def commit_baseline(root: Path, others: Sequence[str]) -> None:
+    """Commit weftscan's files and these others in a repository that only DVC will work in."""
+    remedy = "Mend that, and repeat the command."
+    for key, value in (ANONYMOUS | {"commit.gpgsign": "false"}).items():  # DVC commits too
+        _require(root, "config", key, value, remedy=remedy)
+    files = [name for name in (*OWN_FILES, *others) if (root / name).exists()]
+    _require(root, "add", "--force", "--", *files, remedy=remedy)
+    _require(root, "commit", "--no-verify", "--message", "Set the data of a study", remedy=remedy)
 
 
 def _require(root: Path, *arguments: str, remedy: str) -> str:

@@ -31,6 +31,11 @@ def check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None
         sources = read_sources(data or [own_data], params.ingest)
         if demanding and not has_enough_boxes(sources, params.ingest):
             raise too_few_boxes(demanding)
+    check_machine(workspace, params)
+
+
+def check_machine(workspace: Workspace, params: Params) -> None:
+    """Refuse a device or pretrained weights that are not to be had here."""
     if params.train.device == "cuda":
         use_cuda("cuda")
     weights = params.train.weights and str(workspace.root / Path(params.train.weights).expanduser())

@@ -42,7 +42,7 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
         os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
     data, workspace = [folder.absolute() for folder in data], Workspace(workspace.root.resolve())
-    with locked(workspace) as lock, _quiet_dvc():
+    with locked(workspace) as lock, quiet_dvc():
         from dvc.repo import Repo
 
         create_repositories(workspace)
@@ -51,7 +51,7 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
             remove_emptied_records(workspace)
             _apply_changes(repo, workspace, data, changes)
             git.commit(workspace.root, "Set the data and settings of a run")
-            _reproduce(repo, lock)
+            reproduce(repo, lock, "register")
         git.commit(workspace.root, "Record a run's outputs")
 
 
@@ -64,13 +64,14 @@ def _apply_changes(repo: Any, workspace: Workspace, data: list[Path], changes: C
         mirror.update()
 
 
-def _reproduce(repo: Any, lock: IO[bytes]) -> None:
+def reproduce(repo: Any, lock: IO[bytes], *targets: str) -> None:
+    """Bring these stages up to date, and those that they need."""
     from dvc.exceptions import ReproductionError
     from dvc.stage.exceptions import StageCmdFailedError
 
     with supervised(lock) as stages:
         try:
-            repo.reproduce("register")
+            repo.reproduce(targets)
         except ReproductionError as error:
             if isinstance(error.__cause__, StageCmdFailedError):
                 raise StageFailed(str(error.__cause__), stages.reported_a_mistake) from error
@@ -78,7 +79,7 @@ def _reproduce(repo: Any, lock: IO[bytes]) -> None:
 
 
 @contextlib.contextmanager
-def _quiet_dvc() -> Iterator[None]:
+def quiet_dvc() -> Iterator[None]:
     """Drop the stages' results and DVC's hints, and turn DVC's errors into messages.
 
     The stages tell their own story on standard error.

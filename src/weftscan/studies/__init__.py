@@ -1,0 +1,1 @@
+"""Studies: a table of variants, each trained under several seeds on one split."""

@@ -1,0 +1,135 @@
+"""Trials as DVC experiments. DVC's queue runs them, and its run cache shares their stages."""
+
+import os
+import re
+import subprocess
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dvc.api import DVCFileSystem
+
+from weftscan.common.console import note
+from weftscan.common.parallel import usable_cores
+from weftscan.studies.bench import Bench
+from weftscan.studies.trials import Trial
+from weftscan.workspace import git
+
+POLL_SECONDS = 0.5
+FROM_A_STEP = re.compile(r"(augment|cluster|train|evaluate)\b[\w -]*:")
+DVC_FAILURE = "ERROR: failed to reproduce"
+NEVER_RAN = "DVC's queue did not finish it. See queue.log in .weftscan/studies."
+
+
+class Ended(NamedTuple):
+    """An experiment that has ended, with its commit or else the reason why it has none."""
+
+    key: str
+    commit: str | None
+    failure: str = ""
+
+
+def run_experiments(
+    repo: Any, bench: Bench, trials: Mapping[str, Trial], jobs: int
+) -> Generator[Ended]:
+    """Queue the trials under their keys, and give each as it ends."""
+    queue, waiting = repo.experiments.celery_queue, {}
+    for key, trial in trials.items():
+        bench.use(trial.params)
+        entry = repo.experiments.queue_one(queue, targets=[f"evaluate@{trial.method}"], name=key)
+        waiting[key] = _Log(trial, entry.stash_rev)
+
+    with _workers(bench, min(jobs, len(trials))) as workers:
+        while waiting:
+            time.sleep(POLL_SECONDS)
+            deserted = all(worker.poll() is not None for worker in workers)
+            commits = _commits(bench)
+            for key, log in list(waiting.items()):
+                process = queue.proc.get(log.queued_as)
+                if process:
+                    log.follow(Path(process.stdout))
+                if key in commits:
+                    yield Ended(key, commits[key])
+                elif process and process.returncode:
+                    yield Ended(key, None, log.failure())
+                elif deserted:
+                    yield Ended(key, None, NEVER_RAN)
+                else:
+                    continue
+                del waiting[key]
+
+
+def fetch_files(bench: Bench, commit: str, folder: str, names: list[str], out: Path) -> None:
+    """Copy some files of an experiment's output from DVC's cache."""
+    files = DVCFileSystem(str(bench.root), rev=commit, skip_instance_cache=True)
+    with files.repo:
+        for name in names:
+            (out / name).parent.mkdir(exist_ok=True)
+            (out / name).write_bytes(files.read_bytes(f"{folder}/{name}"))
+
+
+def _commits(bench: Bench) -> dict[str, str]:
+    """The commits of the finished experiments, by name."""
+    columns = "--format=%(refname:lstrip=-1) %(objectname)"
+    listed = git.ask(bench.root, "for-each-ref", columns, "refs/exps") or ""
+    return dict(line.split() for line in listed.splitlines())
+
+
+@contextmanager
+def _workers(bench: Bench, count: int) -> Iterator[list[subprocess.Popen[bytes]]]:
+    """The workers of `dvc queue start`, as children, so that their end can be seen."""
+    environment = os.environ | {
+        "PATH": f"{bench.local / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "DVC_EXP_AUTO_PUSH": "false",
+        "DVC_STUDIO_OFFLINE": "true",
+        "DVC_SITE_CACHE_DIR": str(bench.root / ".dvc/tmp/site"),  # or each would leave one behind
+    }
+    if count > 1:
+        cores = str(max(usable_cores() // count, 1))
+        environment |= {"OMP_NUM_THREADS": cores, "PYTHON_CPU_COUNT": cores}
+    with (bench.root / "queue.log").open("wb") as log:
+        workers = [
+            subprocess.Popen(
+                ["dvc", "exp", "queue-worker", f"study-{number}@localhost"],
+                cwd=bench.root,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # or Ctrl+C would count as the trials' failure
+            )
+            for number in range(count)
+        ]
+    try:
+        yield workers
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.wait()
+
+
+class _Log:
+    """What an experiment prints. The steps' own lines are passed on as they come."""
+
+    def __init__(self, trial: Trial, queued_as: str) -> None:
+        self.queued_as = queued_as
+        self._trial = trial
+        self._lines: list[str] = []
+
+    def follow(self, path: Path) -> None:
+        *lines, _unfinished = path.read_text(errors="replace").split("\n")
+        for line in filter(FROM_A_STEP.match, lines[len(self._lines) :]):
+            note(f"[{self._trial}] {line}")
+        self._lines = lines
+
+    def failure(self) -> str:
+        """Print all that the failed stage said, and give its last words."""
+        start = max((n for n, line in enumerate(self._lines) if line.startswith("> ")), default=-1)
+        said = [line for line in self._lines[start + 1 :] if line and not FROM_A_STEP.match(line)]
+        # DVC's line only repeats the command, unless the stage died without a word.
+        said = [line for line in said if not line.startswith(DVC_FAILURE)] or said[:1]
+        for line in said:
+            note(f"[{self._trial}] {line}")
+        return said[-1].removeprefix("weftscan: ") if said else NEVER_RAN

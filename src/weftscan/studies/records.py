@@ -1,0 +1,62 @@
+"""Finished trials as MLflow runs. A study's page is made from these, wherever they were trained."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from mlflow import MlflowClient
+
+from weftscan.evaluation.evaluated import BUNDLE, EvaluatedMethod
+from weftscan.evaluation.scores import Draws, Scores
+from weftscan.inference.bundle import Bundle
+from weftscan.registry.store import Store
+from weftscan.registry.tracking import as_params, open_experiment, track_method
+from weftscan.studies.trials import Trial
+from weftscan.training.record import TrainingRecord
+
+KEY_TAG = "weftscan.trial"
+# All that is read of the folder that `evaluate` wrote.
+FILES = [Scores.FILE, Draws.FILE, TrainingRecord.FILE, f"{BUNDLE}/{Bundle.FILE}"]
+
+
+class Outcome(NamedTuple):
+    """What a finished trial measured."""
+
+    scores: Scores
+    draws: Draws
+    training: TrainingRecord
+
+    @staticmethod
+    def load(folder: Path) -> Outcome:
+        return Outcome(Scores.load(folder), Draws.load(folder), TrainingRecord.load(folder))
+
+
+class Records:
+    """The runs of every study's trials, in an MLflow experiment beside the pipeline's."""
+
+    def __init__(self, client: MlflowClient, store: Store, model_name: str) -> None:
+        self._client = client
+        self._experiment = open_experiment(client, store, f"{model_name}-studies")
+
+    def add(self, key: str, trial: Trial, evaluated: Path, tags: Mapping[str, str]) -> None:
+        method = EvaluatedMethod.load(evaluated)
+        flags = {name: str(flag).lower() for name, flag in method.scores.flags.items()}
+        named = {"variant": trial.variant, "mlflow.runName": str(trial)}
+        run = track_method(self._client, self._experiment, method, {**tags, **flags})
+        self._client.log_batch(run, params=as_params(trial.settings))
+        for name in (Draws.FILE, TrainingRecord.FILE):
+            self._client.log_artifact(run, str(evaluated / name))
+        for name, value in (named | {KEY_TAG: key}).items():  # the key last: it marks a whole run
+            self._client.set_tag(run, name, value)
+
+    def find(self, keys: Iterable[str]) -> dict[str, Outcome]:
+        """The outcomes of those trials that have finished, in this study or any other."""
+        found = {}
+        for key in set(keys):
+            tagged = f"tags.`{KEY_TAG}` = '{key}'"
+            for run in self._client.search_runs([self._experiment], tagged, max_results=1):
+                with tempfile.TemporaryDirectory() as scratch:
+                    folder = self._client.download_artifacts(run.info.run_id, "", scratch)
+                    found[key] = Outcome.load(Path(folder))
+        return found
