@@ -1,8 +1,8 @@
-"""The DVC repository in which a workspace's studies run.
+"""The DVC repository that keeps the data set, cache and checkpoints of a workspace's studies.
 
-It is apart from the workspace's own, since DVC queues an experiment by stashing and resetting the
-working tree. What lasts is DVC's cache and the checkpoints. Git and the queue are made anew for
-each command, so a kill can leave nothing in them that the next must mend.
+Experiments are queued in a temporary copy of it, and never in the workspace itself. DVC queues by
+stashing and resetting the working tree, which a kill would leave half done, and its queue fails
+under a path with `#` or a letter beyond ASCII.
 """
 
 import contextlib
@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from dvc.config import Config
 from dvc.repo import Repo
 
 from weftscan.common.files import digest, list_files, md5_of, write_atomically
@@ -26,7 +27,7 @@ from weftscan.workspace.creation import (
 )
 from weftscan.workspace.layout import Workspace
 
-SAMPLE, DATASET = "outputs/sample", "outputs/dataset"
+SAMPLE, DATASET, CACHE = "outputs/sample", "outputs/dataset", ".dvc/cache"
 # DVC gives each experiment a checkout of its own. Through links, all share these two folders.
 LINKS = {".weftscan/dataset": DATASET, ".weftscan/checkpoints": "checkpoints"}
 TRACKED = (".weftscan/bin", ".weftscan/code", ".weftscan/methods", *LINKS)
@@ -46,13 +47,9 @@ class Bench(Workspace):
 
     def set_up(self, params: Params, data: list[Path], earlier_splits: bytes) -> None:
         """Get ready to ingest `data` where it lies. Without any, cloth is generated."""
-        for leftover in (".git", ".dvc/tmp"):
-            shutil.rmtree(self.root / leftover, ignore_errors=True)
-        create_repositories(self)
+        (self.root / "checkpoints").mkdir(exist_ok=True)
+        self._create(sharing=self)
         remove_emptied_records(self)
-        link_installation(self)
-        self._link_shared_folders()
-        install_launcher(self, "dvc")  # the queue's workers call it by name
         write_atomically(self.root / DATA_DIGEST, digest(*map(_content_digest, data)).encode())
         write_atomically(self.root / EARLIER_SPLITS, earlier_splits)
         write_yaml(self.pipeline, _pipeline(data))
@@ -68,15 +65,26 @@ class Bench(Workspace):
         """Make these the settings of the stages that are run or queued next."""
         write_yaml(self.params, params.as_written())
 
-    def commit(self) -> None:
-        """Make the commit that experiments start from."""
-        git.commit_baseline(self.root, TRACKED)
+    def copy_for_queue(self, folder: Path) -> Bench:
+        """Make a repository with this one's stages and cache, for experiments to start from."""
+        copy = Bench(folder.resolve())
+        copy._create(sharing=self)
+        install_launcher(copy, "dvc")  # the queue's workers call it by name
+        for file in (self.pipeline, self.dvc_lock, self.params):
+            shutil.copyfile(file, copy.root / file.name)
+        (copy.root / CACHE).symlink_to(self.root / CACHE, target_is_directory=True)
+        with Config(str(copy.root / ".dvc")).edit() as config:  # or each leaves one in /var/tmp
+            config["core"]["site_cache_dir"] = str(copy.root / ".dvc/tmp/site")
+        git.commit_baseline(copy.root, TRACKED)
+        return copy
 
-    def _link_shared_folders(self) -> None:
-        (self.root / "checkpoints").mkdir(exist_ok=True)
+    def _create(self, sharing: Bench) -> None:
+        self.local.mkdir(parents=True, exist_ok=True)
+        create_repositories(self)
+        link_installation(self)
         for link, target in LINKS.items():
             (self.root / link).unlink(missing_ok=True)
-            (self.root / link).symlink_to(self.root / target, target_is_directory=True)
+            (self.root / link).symlink_to(sharing.root / target, target_is_directory=True)
 
 
 def _pipeline(data: list[Path]) -> Any:

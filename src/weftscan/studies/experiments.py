@@ -4,18 +4,23 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from dvc.api import DVCFileSystem
 
 from weftscan.common.console import note
+from weftscan.common.files import write_atomically
 from weftscan.common.parallel import usable_cores
 from weftscan.studies.bench import Bench
+from weftscan.studies.records import FILES
 from weftscan.studies.trials import Trial
 from weftscan.workspace import git
+from weftscan.workspace.stages import supervised
+
+Workers = list[subprocess.Popen[bytes]]
 
 POLL_SECONDS = 0.5
 FROM_A_STEP = re.compile(r"(augment|cluster|train|evaluate)\b[\w -]*:")
@@ -24,50 +29,59 @@ NEVER_RAN = "DVC's queue did not finish it. See queue.log in .weftscan/studies."
 
 
 class Ended(NamedTuple):
-    """An experiment that has ended, with its commit or else the reason why it has none."""
+    """An experiment that has ended, with what it measured or else the reason why it failed."""
 
     key: str
-    commit: str | None
+    evaluated: Path | None  # a temporary folder, with the records' `FILES`
     failure: str = ""
 
 
-def run_experiments(
-    repo: Any, bench: Bench, trials: Mapping[str, Trial], jobs: int
-) -> Generator[Ended]:
-    """Queue the trials under their keys, and give each as it ends."""
-    queue, waiting = repo.experiments.celery_queue, {}
-    for key, trial in trials.items():
-        bench.use(trial.params)
-        entry = repo.experiments.queue_one(queue, targets=[f"evaluate@{trial.method}"], name=key)
-        waiting[key] = _Log(trial, entry.stash_rev)
-
-    with _workers(bench, min(jobs, len(trials))) as workers:
-        while waiting:
-            time.sleep(POLL_SECONDS)
-            deserted = all(worker.poll() is not None for worker in workers)
-            commits = _commits(bench)
-            for key, log in list(waiting.items()):
-                process = queue.proc.get(log.queued_as)
-                if process:
-                    log.follow(Path(process.stdout))
-                if key in commits:
-                    yield Ended(key, commits[key])
-                elif process and process.returncode:
-                    yield Ended(key, None, log.failure())
-                elif deserted:
-                    yield Ended(key, None, NEVER_RAN)
-                else:
-                    continue
-                del waiting[key]
+@contextmanager
+def experiments(
+    bench: Bench, lock: IO[bytes], trials: Mapping[str, Trial], jobs: int
+) -> Iterator[Iterator[Ended]]:
+    """Queue the trials under their keys, to be given as they end. None outlives the block."""
+    with supervised(lock) as stages:
+        copy = bench.copy_for_queue(stages.folder / "queue")
+        with copy.open() as repo:
+            queue, logs = repo.experiments.celery_queue, {}
+            for key, trial in trials.items():
+                copy.use(trial.params)
+                target = f"evaluate@{trial.method}"
+                entry = repo.experiments.queue_one(queue, targets=[target], name=key)
+                logs[key] = _Log(trial, entry.stash_rev)
+            with _workers(copy, min(jobs, len(trials)), bench.root / "queue.log") as workers:
+                yield _watch(copy, queue, logs, workers)
 
 
-def fetch_files(bench: Bench, commit: str, folder: str, names: list[str], out: Path) -> None:
-    """Copy some files of an experiment's output from DVC's cache."""
+def _watch(bench: Bench, queue: Any, logs: dict[str, _Log], workers: Workers) -> Iterator[Ended]:
+    while logs:
+        time.sleep(POLL_SECONDS)
+        deserted = all(worker.poll() is not None for worker in workers)
+        commits = _commits(bench)
+        for key, log in list(logs.items()):
+            if process := queue.proc.get(log.queued_as):
+                log.follow(Path(process.stdout))
+            if key in commits:
+                yield Ended(key, _fetch(bench, commits[key], log.trial.method))
+            elif process and process.returncode:
+                yield Ended(key, None, log.failure())
+            elif deserted:
+                yield Ended(key, None, NEVER_RAN)
+            else:
+                continue
+            del logs[key]
+
+
+def _fetch(bench: Bench, commit: str, method: str) -> Path:
+    """Copy what the records need of an experiment from DVC's cache."""
+    out = bench.local / "evaluated" / commit
     files = DVCFileSystem(str(bench.root), rev=commit, skip_instance_cache=True)
     with files.repo:
-        for name in names:
-            (out / name).parent.mkdir(exist_ok=True)
-            (out / name).write_bytes(files.read_bytes(f"{folder}/{name}"))
+        for name in FILES:
+            content = files.read_bytes(f"outputs/evaluated/{method}/{name}")
+            write_atomically(out / name, content, durable=False)
+    return out
 
 
 def _commits(bench: Bench) -> dict[str, str]:
@@ -78,18 +92,17 @@ def _commits(bench: Bench) -> dict[str, str]:
 
 
 @contextmanager
-def _workers(bench: Bench, count: int) -> Iterator[list[subprocess.Popen[bytes]]]:
+def _workers(bench: Bench, count: int, log_file: Path) -> Iterator[Workers]:
     """The workers of `dvc queue start`, as children, so that their end can be seen."""
     environment = os.environ | {
         "PATH": f"{bench.local / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         "DVC_EXP_AUTO_PUSH": "false",
         "DVC_STUDIO_OFFLINE": "true",
-        "DVC_SITE_CACHE_DIR": str(bench.root / ".dvc/tmp/site"),  # or each would leave one behind
     }
     if count > 1:
         cores = str(max(usable_cores() // count, 1))
         environment |= {"OMP_NUM_THREADS": cores, "PYTHON_CPU_COUNT": cores}
-    with (bench.root / "queue.log").open("wb") as log:
+    with log_file.open("wb") as log:
         workers = [
             subprocess.Popen(
                 ["dvc", "exp", "queue-worker", f"study-{number}@localhost"],
@@ -115,13 +128,13 @@ class _Log:
 
     def __init__(self, trial: Trial, queued_as: str) -> None:
         self.queued_as = queued_as
-        self._trial = trial
+        self.trial = trial
         self._lines: list[str] = []
 
     def follow(self, path: Path) -> None:
         *lines, _unfinished = path.read_text(errors="replace").split("\n")
         for line in filter(FROM_A_STEP.match, lines[len(self._lines) :]):
-            note(f"[{self._trial}] {line}")
+            note(f"[{self.trial}] {line}")
         self._lines = lines
 
     def failure(self) -> str:
@@ -131,5 +144,5 @@ class _Log:
         # DVC's line only repeats the command, unless the stage died without a word.
         said = [line for line in said if not line.startswith(DVC_FAILURE)] or said[:1]
         for line in said:
-            note(f"[{self._trial}] {line}")
+            note(f"[{self.trial}] {line}")
         return said[-1].removeprefix("weftscan: ") if said else NEVER_RAN

@@ -1,11 +1,10 @@
 """`weftscan study`: check everything, ingest once, and let DVC run the trials that are left."""
 
 import contextlib
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from weftscan import __version__
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, shown
@@ -16,8 +15,8 @@ from weftscan.registry.store import Store
 from weftscan.reports.wording import number
 from weftscan.studies.bench import Bench
 from weftscan.studies.definition import Study
-from weftscan.studies.experiments import Ended, fetch_files, run_experiments
-from weftscan.studies.records import FILES, Outcome, Records
+from weftscan.studies.experiments import Ended, experiments
+from weftscan.studies.records import Outcome, Records
 from weftscan.studies.report import Results
 from weftscan.studies.trials import Trial, check_data, plan_trials
 from weftscan.workspace.creation import check_place
@@ -26,7 +25,6 @@ from weftscan.workspace.inputs import check_machine
 from weftscan.workspace.layout import Workspace
 from weftscan.workspace.lock import locked
 from weftscan.workspace.pipeline import quiet_dvc, reproduce
-from weftscan.workspace.stages import supervised
 
 
 def run_study(
@@ -66,53 +64,28 @@ def run_study(
             results = Results(study, called, keyed, records.find(key for key, _ in keyed))
             with output_folder(out, "study") as folder:
                 results.write(folder)
-            if results.unfinished:
+            if left := results.unfinished:
                 _reproduce(bench, lock, "augment", "cluster")  # once, and not in every experiment
-                _finish(results, bench, lock, records, out, jobs, shown(source.stem))
+                note(f"study: {len(left)} of {len(trials)} trials to run; results go to {out}")
+                with experiments(bench, lock, left, jobs) as ending:
+                    _collect(ending, results, records, shown(source.stem), out)
     return results
 
 
-def _finish(
-    results: Results,
-    bench: Bench,
-    lock: IO[bytes],
-    records: Records,
-    out: Path,
-    jobs: int,
-    name: str,
+def _collect(
+    ending: Iterator[Ended], results: Results, records: Records, name: str, out: Path
 ) -> None:
-    trials, tags = results.unfinished, {"study": name, "weftscan.version": __version__}
-    note(f"study: {len(trials)} of {len(results.trials)} trials to run; results go to {out}")
-    bench.commit()
-    with (
-        bench.open() as repo,
-        supervised(lock),
-        contextlib.closing(run_experiments(repo, bench, trials, jobs)) as experiments,
-    ):
-        for count, ended in enumerate(experiments, 1):
-            said = _record(ended, trials[ended.key], results, bench, records, tags)
-            results.write(out)
-            note(f"study: {count} of {len(trials)}: {trials[ended.key]}: {said}")
-
-
-def _record(
-    ended: Ended,
-    trial: Trial,
-    results: Results,
-    bench: Bench,
-    records: Records,
-    tags: dict[str, str],
-) -> str:
-    """Add an experiment to MLflow and to the results, and say how it went."""
-    if ended.commit is None:
-        results.failures[ended.key] = ended.failure
-        return "failed"
-    with tempfile.TemporaryDirectory() as scratch:
-        fetch_files(bench, ended.commit, f"outputs/evaluated/{trial.method}", FILES, Path(scratch))
-        records.add(ended.key, trial, Path(scratch), tags)
-        outcome = results.outcomes[ended.key] = Outcome.load(Path(scratch))
-    measure = results.study.measure
-    return f"{measure} {number(outcome.scores.splits['test'].measures.get(measure))}"
+    """Add each experiment to MLflow and to the page as it ends."""
+    trials, measure = results.unfinished, results.study.measure
+    for count, (key, evaluated, failure) in enumerate(ending, 1):
+        if evaluated:
+            records.add(key, trials[key], evaluated, name)
+            outcome = results.outcomes[key] = Outcome.load(evaluated)
+            said = f"{measure} {number(outcome.scores.splits['test'].measures.get(measure))}"
+        else:
+            results.failures[key], said = failure, "failed"
+        results.write(out)
+        note(f"study: {count} of {len(trials)}: {trials[key]}: {said}")
 
 
 def _reproduce(bench: Bench, lock: IO[bytes], *stages: str) -> None:

@@ -1,12 +1,13 @@
 """Finished trials as MLflow runs. A study's page is made from these, wherever they were trained."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from mlflow import MlflowClient
 
+from weftscan import __version__
 from weftscan.evaluation.evaluated import BUNDLE, EvaluatedMethod
 from weftscan.evaluation.scores import Draws, Scores
 from weftscan.inference.bundle import Bundle
@@ -39,16 +40,17 @@ class Records:
         self._client = client
         self._experiment = open_experiment(client, store, f"{model_name}-studies")
 
-    def add(self, key: str, trial: Trial, evaluated: Path, tags: Mapping[str, str]) -> None:
+    def add(self, key: str, trial: Trial, evaluated: Path, study: str) -> None:
+        """Log a trial from the folder that `evaluate` wrote, for the study of this name."""
         method = EvaluatedMethod.load(evaluated)
         flags = {name: str(flag).lower() for name, flag in method.scores.flags.items()}
-        named = {"variant": trial.variant, "mlflow.runName": str(trial)}
-        run = track_method(self._client, self._experiment, method, {**tags, **flags})
+        tags = {"study": study, "variant": trial.variant, "weftscan.version": __version__}
+        run = track_method(self._client, self._experiment, method, tags | flags)
         self._client.log_batch(run, params=as_params(trial.settings))
         for name in (Draws.FILE, TrainingRecord.FILE):
             self._client.log_artifact(run, str(evaluated / name))
-        for name, value in (named | {KEY_TAG: key}).items():  # the key last: it marks a whole run
-            self._client.set_tag(run, name, value)
+        self._client.update_run(run, name=str(trial))
+        self._client.set_tag(run, KEY_TAG, key)  # last, as it marks the run as whole
 
     def find(self, keys: Iterable[str]) -> dict[str, Outcome]:
         """The outcomes of those trials that have finished, in this study or any other."""
