@@ -1,6 +1,6 @@
 # make run [DATA=folder] [METHODS=a,b|all] [MINUTES=n] [WORKSPACE=folder]
 # make station [PORT=n]: the station on generated cloth
-# make images push REPOSITORY=host/path [WEIGHTS=1]: docs/kubeflow.md has the other variables
+# make images push REPOSITORY=host/path [WEIGHTS=1]: docs/servers.md has the other variables
 
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
@@ -13,6 +13,8 @@ REPOSITORY ?= weftscan
 # Kubeflow's cache knows an image by its name alone, so each commit gets a name of its own.
 TAG ?= $(shell git describe --always --dirty=-edited-$$(git diff HEAD | git hash-object --stdin | cut -c-7))
 TARGETS ?= cpu cuda mlflow line
+# The nodes' and not this machine's, or a Mac would build images that they can't run.
+PLATFORM ?= linux/amd64
 
 .PHONY: run station test test-slow test-servers test-long test-image lint install pipeline wheels images push
 
@@ -60,9 +62,10 @@ images: $(INSTALLED)
 	$(BIN)/python -m build --wheel --outdir dist line >/dev/null
 	$(if $(WEIGHTS),$(BIN)/python containers/fetch_weights.py $(if $(WORKSPACE),"$(WORKSPACE)/params.yaml"))
 	set -e; $(foreach target,$(TARGETS), \
-		$(ENGINE) build $(BUILD_OPTIONS) --file containers/Containerfile --target $(target) \
+		$(ENGINE) build $(BUILD_OPTIONS) --platform $(PLATFORM) --file containers/Containerfile --target $(target) \
 			$(if $(BASE),--build-arg BASE=$(BASE)) --tag $(REPOSITORY):$(TAG)-$(target) \
-			--build-arg PIP_OPTIONS="$(if $(OFFLINE),--no-index) $(if $(and $(CPU_INDEX),$(filter cpu,$(target))),--extra-index-url $(CPU_INDEX))" .;)
+			--build-arg PIP_OPTIONS="$(if $(OFFLINE),--no-index)" \
+			--build-arg TORCH_INDEX="$(if $(filter cpu,$(target)),$(CPU_INDEX))$(if $(filter cuda,$(target)),$(CUDA_INDEX))" .;)
 
 push:
 	set -e; $(foreach target,$(TARGETS),$(ENGINE) push $(REPOSITORY):$(TAG)-$(target);)
@@ -72,6 +75,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt .python-version
 	@command -v $(PYTHON) >/dev/null || { echo "weftscan needs $(PYTHON). Install it, or name it: make PYTHON=path" >&2; exit 1; }
+	@$(PYTHON) -c 'import platform, sys; mac, _, cpu = platform.mac_ver(); sys.exit(bool(mac) and (cpu != "arm64" or int(mac.split(".")[0]) < 15) and "On a Mac, weftscan needs Apple silicon and macOS 15 or later.")'
 	@grep -qs '^version = $(shell cat .python-version)' .venv/pyvenv.cfg || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@

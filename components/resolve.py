@@ -5,34 +5,36 @@ def resolve(
     repository: str, ref: str, methods: list, pinned_methods: bool, storage: str, image: str
 ) -> NamedTuple(
     "Resolved",
-    data=str,
-    splits=str,
-    champion=str,
-    ingest=str,
-    augment=str,
-    cluster=str,
-    train=dict,
-    need_boxes=list,
-    evaluate=str,
-    compare=str,
-    params=str,
-    provenance=dict,
+    [
+        ("data", str),
+        ("splits", str),
+        ("champion", str),
+        ("ingest", str),
+        ("augment", str),
+        ("cluster", str),
+        ("train", dict),
+        ("need_boxes", list),
+        ("evaluate", str),
+        ("compare", str),
+        ("params", str),
+        ("provenance", dict),
+    ],
 ):
     """Turn a git ref into the data's hash and each step's settings. It must never be cached."""
     import json
 
-    from weftscan import UserError, __version__
+    from weftscan import __version__
     from weftscan.kubeflow.champion import shelve_champion
     from weftscan.kubeflow.earlier_splits import pin_splits
     from weftscan.kubeflow.revision import read_revision, stage_settings
+    from weftscan.registry.rights import require_rights
+    from weftscan.registry.store import Store
 
     revision = read_revision(repository, ref)
-    if not pinned_methods and set(revision.params.methods) != set(methods):
-        raise UserError(
-            f"params.yaml at {ref} lists {', '.join(revision.params.methods)}, but this pipeline "
-            f"was compiled for {', '.join(methods)}. Submit or schedule it again."
-        )
+    if not pinned_methods:
+        revision.require_methods(methods)
     params = revision.params.model_copy(update={"methods": methods})
+    require_rights(Store.server(), params.registration.name)  # now, and not after the training
     return (
         revision.data.model_dump_json(),
         pin_splits(revision, storage, image),

@@ -1,4 +1,4 @@
-"""Compile, submit and schedule the pipeline."""
+"""Check a cluster, and compile, submit and schedule the pipeline."""
 
 import tempfile
 from collections.abc import Iterator
@@ -11,12 +11,14 @@ import typer
 from typer import Argument, Option
 
 from pipelines.cron import to_kubeflow
+from pipelines.pods import MLFLOW, S3
 from pipelines.retraining import compile_pipeline
 from pipelines.server import connect
 from weftscan import UserError
 from weftscan.cli.app import run_app
 from weftscan.cli.options import HERE, JsonOption, SetOption, WorkspaceOption
 from weftscan.cli.output import print_json, print_result, print_table, wants_json
+from weftscan.params import Params
 from weftscan.workspace.edits import EditedParams, changes_from_flags
 from weftscan.workspace.layout import Workspace
 
@@ -27,6 +29,7 @@ Ref = Annotated[str, Option(help="A branch, tag or commit. It is looked up at ea
 Host = Annotated[str, Option(metavar="URL", envvar="KUBEFLOW_HOST", help="The Pipelines API.")]
 Namespace = Annotated[str | None, Option(help="Your profile, in Kubeflow's multi-user mode.")]
 Methods = Annotated[str | None, Option(metavar="A,B|all", help="In place of params.yaml's.")]
+FROM_HERE = "The pods' server as this machine reaches it. Their login is tried on it."
 
 
 @app.command("compile")
@@ -36,11 +39,40 @@ def compile_(
     """Write the pipeline as YAML, for the workspace's methods and its `kubeflow` settings."""
     if out.suffix != ".yaml" or (out.exists() and b"pipelineInfo:" not in out.read_bytes()):
         raise UserError(f"{out} must be a new .yaml file, or a compiled pipeline to replace.")
-    edits = changes_from_flags(changes or [], methods)
-    if ignored := [key for key in edits if key.split(".")[0] not in ("kubeflow", "methods")]:
-        raise UserError(f"A run reads {ignored[0]} from its git ref. Commit it in params.yaml.")
-    params = EditedParams(Workspace(workspace).own_params, edits).params
-    compile_pipeline(params, "methods" in edits, out)
+    compile_pipeline(*_settings(workspace, methods, changes), out)
+
+
+@app.command()
+def check(
+    repository: Repository,
+    host: Host,
+    mlflow: Annotated[str, Option(metavar="URL", envvar=MLFLOW.address, help=FROM_HERE)],
+    s3: Annotated[str, Option(metavar="URL", envvar=S3.address, help=FROM_HERE)],
+    ref: Ref = "main",
+    namespace: Namespace = None,
+    user: Annotated[str | None, Option(help="Your name, in Kubeflow's multi-user mode.")] = None,
+    workspace: WorkspaceOption = HERE,
+    methods: Methods = None,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List what a run would lack, each with its remedy. It uses kubectl's current context."""
+    from pipelines import checks  # it imports MLflow, which takes seconds
+
+    _arguments(repository, ref)
+    for option, address in (("--mlflow", mlflow), ("--s3", s3)):
+        if urlsplit(address).scheme not in ("http", "https"):
+            raise UserError(f"{option} must be a server's http:// or https:// address.")
+    params, pinned = _settings(workspace, methods, changes)
+    kubectl = checks.Kubectl(namespace or checks.KUBEFLOW)
+    services = checks.Services(kubectl, params, pinned, repository, ref, {MLFLOW: mlflow, S3: s3})
+    found = list(checks.findings(checks.Backend(host, namespace, user), kubectl, services, params))
+    if wants_json(as_json):
+        print_json([finding._asdict() for finding in found])
+    else:
+        print_table(checks.Finding._fields, found)
+    if failed := [finding.check for finding in found if finding.state != "ok"]:
+        raise UserError(f"These checks did not pass: {', '.join(failed)}.")
 
 
 @app.command()
@@ -113,6 +145,16 @@ def remove(
     with connect(host, namespace) as server:
         server.remove(name)
     print_result({"removed": name}, as_json)
+
+
+def _settings(
+    workspace: Path, methods: str | None, changes: list[str] | None
+) -> tuple[Params, bool]:
+    """The settings to compile with, and whether the flags name the methods."""
+    edits = changes_from_flags(changes or [], methods)
+    if ignored := [key for key in edits if key.split(".")[0] not in ("kubeflow", "methods")]:
+        raise UserError(f"A run reads {ignored[0]} from its git ref. Commit it in params.yaml.")
+    return EditedParams(Workspace(workspace).own_params, edits).params, "methods" in edits
 
 
 def _arguments(repository: str, ref: str) -> dict[str, str]:

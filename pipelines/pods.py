@@ -11,6 +11,7 @@ ACCOUNT = CONFIG_MAP = SECRET = "weftscan"
 GIT_SECRET, GIT_KEYS = "weftscan-git", ("GIT_USERNAME", "GIT_PASSWORD")
 USER = 10001  # as in the Containerfile
 STEP_RETRIES = 2
+STEP_REQUESTS = {"cpu": "1", "memory": "1Gi"}  # it may take more, up to its limits
 
 
 class Service(NamedTuple):
@@ -27,7 +28,7 @@ MLFLOW = Service("MLFLOW_TRACKING_URI", ("MLFLOW_TRACKING_USERNAME", "MLFLOW_TRA
 
 def as_plain_step(task: Any, kubeflow: KubeflowSettings) -> Any:
     """Give a task the resources of a step that doesn't train."""
-    task.set_cpu_request(f"{min(kubeflow.step_cpus, 1):g}").set_memory_request("1Gi")
+    task.set_cpu_request(STEP_REQUESTS["cpu"]).set_memory_request(STEP_REQUESTS["memory"])
     task.set_memory_limit(kubeflow.step_memory)
     _limit_cores(task, kubeflow.step_cpus)
     _request_disk(task, kubeflow.step_disk)

@@ -1313,21 +1313,22 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef resolve(\n    repository: str, ref: str, methods: list, pinned_methods:\
           \ bool, storage: str, image: str\n) -> NamedTuple(\n    \"Resolved\",\n\
-          \    data=str,\n    splits=str,\n    champion=str,\n    ingest=str,\n  \
-          \  augment=str,\n    cluster=str,\n    train=dict,\n    need_boxes=list,\n\
-          \    evaluate=str,\n    compare=str,\n    params=str,\n    provenance=dict,\n\
-          ):\n    \"\"\"Turn a git ref into the data's hash and each step's settings.\
+          \    [\n        (\"data\", str),\n        (\"splits\", str),\n        (\"\
+          champion\", str),\n        (\"ingest\", str),\n        (\"augment\", str),\n\
+          \        (\"cluster\", str),\n        (\"train\", dict),\n        (\"need_boxes\"\
+          , list),\n        (\"evaluate\", str),\n        (\"compare\", str),\n  \
+          \      (\"params\", str),\n        (\"provenance\", dict),\n    ],\n):\n\
+          \    \"\"\"Turn a git ref into the data's hash and each step's settings.\
           \ It must never be cached.\"\"\"\n    import json\n\n    from weftscan import\
-          \ UserError, __version__\n    from weftscan.kubeflow.champion import shelve_champion\n\
+          \ __version__\n    from weftscan.kubeflow.champion import shelve_champion\n\
           \    from weftscan.kubeflow.earlier_splits import pin_splits\n    from weftscan.kubeflow.revision\
-          \ import read_revision, stage_settings\n\n    revision = read_revision(repository,\
-          \ ref)\n    if not pinned_methods and set(revision.params.methods) != set(methods):\n\
-          \        raise UserError(\n            f\"params.yaml at {ref} lists {',\
-          \ '.join(revision.params.methods)}, but this pipeline \"\n            f\"\
-          was compiled for {', '.join(methods)}. Submit or schedule it again.\"\n\
-          \        )\n    params = revision.params.model_copy(update={\"methods\"\
-          : methods})\n    return (\n        revision.data.model_dump_json(),\n  \
-          \      pin_splits(revision, storage, image),\n        shelve_champion(params.registration.name,\
+          \ import read_revision, stage_settings\n    from weftscan.registry.rights\
+          \ import require_rights\n    from weftscan.registry.store import Store\n\
+          \n    revision = read_revision(repository, ref)\n    if not pinned_methods:\n\
+          \        revision.require_methods(methods)\n    params = revision.params.model_copy(update={\"\
+          methods\": methods})\n    require_rights(Store.server(), params.registration.name)\
+          \  # now, and not after the training\n    return (\n        revision.data.model_dump_json(),\n\
+          \        pin_splits(revision, storage, image),\n        shelve_champion(params.registration.name,\
           \ storage),\n        stage_settings(params, \"ingest\"),\n        stage_settings(params,\
           \ \"augment\"),\n        stage_settings(params, \"cluster\"),\n        {method:\
           \ stage_settings(params, \"train\", method) for method in methods},\n  \

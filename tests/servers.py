@@ -1,5 +1,6 @@
 """Real servers on loopback, set up from the files in infra/."""
 
+import json
 import os
 import secrets
 import shutil
@@ -12,12 +13,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import boto3
 import requests
 from helpers import BIN, CHECKOUT, call
 
 PROGRAMS = Path(os.environ.get("SERVER_PROGRAMS", CHECKOUT / ".servers")) / "bin"
 INFRA = CHECKOUT / "infra"
 START_SECONDS = 120
+INGRESS = "https://mlflow.example"
 
 
 def free_port():
@@ -115,6 +118,12 @@ class Stack:
         return given | own | {"AWS_ACCESS_KEY_ID": "launcher", "AWS_SECRET_ACCESS_KEY": "other"}
 
 
+def s3_as(stack, who):
+    keys = stack.env(who)
+    login = (keys["AWS_ACCESS_KEY_ID"], keys["AWS_SECRET_ACCESS_KEY"])
+    return boto3.Session(*login).client("s3", endpoint_url=stack.s3)
+
+
 @contextmanager
 def mlflow_with_s3(folder):
     keys, port = folder / "secrets", free_port()
@@ -129,6 +138,7 @@ def mlflow_with_s3(folder):
             "MLFLOW_PORT": str(port),
             "MLFLOW_WORKERS": "1",
             "MLFLOW_AUTH_CONFIG_PATH": str(INFRA / "mlflow-auth.ini"),
+            "MLFLOW_SERVER_CORS_ALLOWED_ORIGINS": INGRESS,
             "AWS_ENDPOINT_URL": s3,
         }
         settings = read_env(INFRA / "mlflow.env") | read_env(keys / "mlflow.env")
@@ -147,18 +157,25 @@ def mlflow_with_s3(folder):
 
 @contextmanager
 def kube_apiserver(folder):
-    """Gives a function that runs kubectl against it."""
+    """Gives a function that runs kubectl against it. Its kubeconfig is `folder/config`."""
     etcd, peer, port = (free_port() for _ in range(3))
     token, key = secrets.token_hex(), folder / "accounts.key"
     (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
     subprocess.run([PROGRAMS / "openssl", "genrsa", "-out", key], check=True, capture_output=True)
     store = f"http://127.0.0.1:{etcd}"
 
+    server = {"server": f"https://127.0.0.1:{port}", "certificate-authority": "apiserver.crt"}
+    config = {
+        "clusters": [{"name": "test", "cluster": server}],
+        "users": [{"name": "admin", "user": {"token": token}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "admin"}}],
+        "current-context": "test",
+    }
+    (folder / "config").write_text(json.dumps(config))
+
     def kubectl(*arguments, **options):
-        login = [f"--server=https://127.0.0.1:{port}", f"--token={token}"]
-        trust = f"--certificate-authority={folder}/apiserver.crt"
         return subprocess.run(
-            [PROGRAMS / "kubectl", *login, trust, *arguments],
+            [PROGRAMS / "kubectl", f"--kubeconfig={folder}/config", *arguments],
             env={"HOME": str(folder)},
             capture_output=True,
             text=True,

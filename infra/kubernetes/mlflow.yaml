@@ -15,6 +15,7 @@ spec:
     metadata:
       labels: {app: mlflow}
     spec:
+      imagePullSecrets: [{name: weftscan-registry}]  # only a private registry needs it to exist
       automountServiceAccountToken: false
       enableServiceLinks: false  # they would set MLFLOW_PORT and the like to addresses
       securityContext:

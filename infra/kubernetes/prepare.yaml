@@ -9,6 +9,7 @@ spec:
       labels: {app: prepare}
     spec:
       restartPolicy: OnFailure
+      imagePullSecrets: [{name: weftscan-registry}]  # only a private registry needs it to exist
       automountServiceAccountToken: false
       enableServiceLinks: false  # they would set MLFLOW_PORT and the like to addresses
       securityContext:

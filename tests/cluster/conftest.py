@@ -37,7 +37,7 @@ class Pushed:
         EditedParams(self.root / "params.yaml", changes or {}).write(self.root / "params.yaml")
         self.dvc("push")
         self.git("add", "--all")
-        self.git("commit", "--message", "Edit")
+        self.git("commit", "--allow-empty", "--message", "Edit")
         self.git("push", self.origin, "main")
 
 

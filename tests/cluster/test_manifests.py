@@ -61,6 +61,7 @@ def test_no_secret_or_open_port_ships_and_each_one_used_is_made(kubectl, infra):
         ("get secret/weftscan-git", "no"),
         ("list secrets", "no"),
         ("create pods", "no"),
+        ("use serviceaccount/weftscan", "no"),
     ],
 )
 def test_the_pipelines_account_has_least_rights(kubectl, action, answer):

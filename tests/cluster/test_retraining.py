@@ -10,16 +10,22 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from zipfile import ZipFile
 
-import boto3
 import pytest
 import requests
-from helpers import BIN, call, json_lines, snapshot, write_text
+from helpers import BIN, call, cloth, json_lines, snapshot, write_text
 from kfp import local
-from servers import answers, free_port, running
+from learning_helpers import CANVAS, DENIM, write_swatches
+from reviewing import review
+from servers import INGRESS, answers, free_port, running, s3_as
 
 from pipelines import pods
 from pipelines.retraining import build_pipeline
+from weftscan.common.files import LEARNED_STYLES
+from weftscan.data.dataset import Dataset
+from weftscan.data.history import HISTORY
+from weftscan.formats.corrections import teaching_files
 from weftscan.inference.bundle import Bundle
 from weftscan.steps.sample import sample
 from weftscan.workspace.edits import EditedParams
@@ -61,12 +67,6 @@ def cluster(tmp_path_factory, stack, pushed):
         patch.setattr(pods, "STEP_RETRIES", 0)
         local.init(local.SubprocessRunner(use_venv=False), str(root), enable_caching=True)
         yield Cluster(root, pushed)
-
-
-def s3_as(stack, who):
-    keys = stack.env(who)
-    login = (keys["AWS_ACCESS_KEY_ID"], keys["AWS_SECRET_ACCESS_KEY"])
-    return boto3.Session(*login).client("s3", endpoint_url=stack.s3)
 
 
 def test_a_fresh_clone_gets_the_data_and_the_models(pushed, tmp_path):
@@ -150,6 +150,40 @@ def test_a_method_without_its_gpu_fails_the_run_and_alone_is_redone(cluster, cap
     assert {task for task in cluster.run(both) if "train" in task} == {"train-capsnet"}
 
 
+def test_a_learned_style_and_a_stations_download_are_trained_on(cluster, pushed, tmp_path):
+    pushed.weftscan("learn", write_swatches(tmp_path / "denim", DENIM, range(8)), "--style=12 oz")
+    slub, stamp = (100, 100, 140, 112), (100, 500, 120, 520)
+    marks = [("slub", slub, "confirmed"), ("unknown", stamp, "rejected")]
+    station = review(
+        tmp_path / "s", "r1", cloth(700, 300, slub, stamp, pitch=DENIM), marks, "12 oz"
+    )
+    write_swatches(station / LEARNED_STYLES / "canvas", CANVAS, range(20, 28))
+    with ZipFile(tmp_path / "download.zip", "w") as download:
+        for name in teaching_files(station):
+            download.write(station / name, name)
+    before = cluster.splits()
+    pushed.weftscan("run", tmp_path / "download.zip", "--no-train")
+    pushed.push()
+    cluster.run()
+
+    there = Dataset(cluster.latest("ingest/dataset"))
+    assert before.items() < cluster.splits().items()
+    assert [(r.style, len(r.boxes)) for r in there.records if r.roll] == [
+        ("12 oz", 1),
+        ("12 oz", 0),
+    ]
+    history = shutil.copy(there.folder / HISTORY, tmp_path)
+    pushed.weftscan("ingest", "versioned-data", "--history", history, "--out", tmp_path / "here")
+    assert Dataset(tmp_path / "here").info == there.info
+    assert Bundle.load(cluster.latest("evaluate-weftnet/evaluated/bundle")).styles.keys() > {
+        "12 oz",
+        "canvas",
+    }
+    *_, taught, trained = cluster.versions().values()
+    assert taught["changes"][0]["action"] == "learn"
+    assert "It knows every style that the champion knows." in trained["reasons"]
+
+
 def test_a_corrupted_remote_object_stops_the_run(cluster, pushed, stack, capfd):
     before = cluster.versions()
     write_text(pushed.root / "versioned-data/note.txt", "new")
@@ -181,6 +215,17 @@ def test_a_preempted_pod_resumes_from_s3(stack, prepared, tmp_path):
     assert "resuming" in call("weftscan", *command, "--out", tmp_path / "b", env=env).stderr
     assert Path(tmp_path, "b/model.onnx").exists()
     assert not checkpoints()
+
+
+def test_mlflows_pages_work_only_from_a_named_origin(stack):
+    login = stack.env("engineer")
+    auth = login["MLFLOW_TRACKING_USERNAME"], login["MLFLOW_TRACKING_PASSWORD"]
+    search = f"{stack.mlflow}/ajax-api/2.0/mlflow/experiments/search"
+    for origin, status in ((INGRESS, 200), ("https://other.example", 403)):
+        asked = requests.post(
+            search, json={"max_results": 1}, auth=auth, headers={"Origin": origin}
+        )
+        assert asked.status_code == status
 
 
 def test_each_login_has_only_its_own_rights(stack):

@@ -1,5 +1,6 @@
 """The choice between PyTorch and the stored graph, with the CPU standing in for a GPU."""
 
+import platform
 import shutil
 import sys
 
@@ -8,7 +9,7 @@ from bundles import write_untrained_bundle
 from safetensors.torch import load_file, save_file
 
 from weftscan import UserError
-from weftscan.inference.bundle import WEIGHTS, Bundle
+from weftscan.inference.bundle import GRAPH, INT8_GRAPH, WEIGHTS, Bundle
 from weftscan.loading import bundles, gpu
 from weftscan.methods.common import devices, torch_runtime
 
@@ -75,8 +76,23 @@ def test_so_do_a_method_or_settings_that_are_gone(runtime_of, folder, tmp_path, 
     assert runtime_of(older) == "OpenVINO"
 
 
+@pytest.mark.parametrize(
+    ("machine", "int8"), [("x86_64", True), ("arm64", False), ("aarch64", False)]
+)
+def test_arm_runs_the_float_graph_with_its_threshold(folder, tmp_path, monkeypatch, machine, int8):
+    both = shutil.copytree(folder, tmp_path / "both")
+    shutil.copyfile(both / GRAPH, both / INT8_GRAPH)
+    bundle = Bundle.load(both)
+    bundle.float_thresholds = bundle.thresholds.model_copy(update={"score": 0.4})
+    bundle.save(both)
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    detector = bundles.open_bundle(both, "cpu")
+    assert ("int8" in detector.runtime.name) == int8
+    assert detector.bundle.thresholds.score == (0.5 if int8 else 0.4)
+
+
 def test_a_gpu_host_without_torch_uses_its_cpu(folder, monkeypatch):
-    monkeypatch.setattr(devices, "_has_cuda_driver", lambda: True)
+    monkeypatch.setattr(devices, "_driver_cuda", lambda: 13020)
     monkeypatch.setitem(sys.modules, "torch", None)
     assert not devices.use_cuda("auto")
     with pytest.raises(UserError, match=r"no PyTorch here.*full weftscan package"):

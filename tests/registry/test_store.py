@@ -1,31 +1,60 @@
 """A workspace's own MLflow store, wherever the workspace lies."""
 
-import pytest
-from helpers import write_text
+import shutil
 
+import pytest
+from helpers import snapshot, write_text
+
+from weftscan.registry.lock import create_model
 from weftscan.registry.mlflow_plugin import local_artifacts
 from weftscan.registry.store import URI_VARIABLE, Store
+from weftscan.registry.tracking import open_experiment
+from weftscan.registry.versions import RegisteredModel
 
 AWKWARD = "ws 100%25 a?b#c"
 
 
-def test_an_awkward_name_and_a_move(tmp_path, monkeypatch):
-    write_text(tmp_path / AWKWARD / "note.txt", "kept")
-    store = Store.of(tmp_path / AWKWARD)
+def add_version(workspace, text):
+    """Register a model that is one note, and give its run."""
+    write_text(workspace / "note.txt", text)
+    store = Store.of(workspace)
     with store.connect() as client:
-        experiment = client.create_experiment("a", store.artifacts.as_uri(), {"weftscan": "true"})
-        run = client.create_run(experiment).info
-        client.log_artifact(run.run_id, str(tmp_path / AWKWARD / "note.txt"))
+        run = client.create_run(open_experiment(client, store, "a")).info
+        client.log_artifact(run.run_id, str(workspace / "note.txt"), "model")
+        create_model(client, "a")
+        client.create_model_version("a", f"{run.artifact_uri}/model", run.run_id)
+    return run
+
+
+def notes(workspace, into):
+    with Store.of(workspace).connect() as client:
+        model = RegisteredModel(client, "a")
+        return [model.download(v, "note.txt", into).read_text() for v in model.versions().values()]
+
+
+def test_an_awkward_name_and_a_move(tmp_path, monkeypatch):
+    run = add_version(tmp_path / AWKWARD, "first")
+    assert add_version(tmp_path / AWKWARD, "second").experiment_id == run.experiment_id
     assert [path.name for path in tmp_path.iterdir()] == [AWKWARD]
-    assert store.database == tmp_path / AWKWARD / "mlflow.db"
+    assert Store.of(tmp_path / AWKWARD).database == tmp_path / AWKWARD / "mlflow.db"
 
     moved = (tmp_path / AWKWARD).rename(tmp_path / "moved 50%")
-    expected = moved / "mlartifacts" / run.run_id / "artifacts"
-    assert local_artifacts(run.artifact_uri, Store.of(moved).uri).artifact_dir == str(expected)
+    later = add_version(moved, "third")
+    assert list(tmp_path.iterdir()) == [moved]
+    assert later.artifact_uri == (moved / "mlartifacts" / later.run_id / "artifacts").as_uri()
+    assert notes(moved, tmp_path / "read") == ["first", "second", "third"]
     monkeypatch.chdir(moved)  # where plain MLflow finds the database by itself
+    expected = moved / "mlartifacts" / run.run_id / "artifacts"
     assert local_artifacts(run.artifact_uri).artifact_dir == str(expected)
-    with Store.of(moved).connect() as client:
-        assert client.get_run(run.run_id).info.artifact_uri == expected.as_uri()
+
+
+def test_a_copy_writes_nothing_into_its_original_and_outlives_it(tmp_path):
+    add_version(original := tmp_path / "original", "first")
+    copy, before = shutil.copytree(original, tmp_path / "copy"), snapshot(original)
+    add_version(copy, "second")
+    assert snapshot(original) == before
+    shutil.rmtree(original)
+    assert notes(copy, tmp_path / "read") == ["first", "second"]
 
 
 @pytest.mark.parametrize("options", ["", "?timeout=30"])

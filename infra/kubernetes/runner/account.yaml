@@ -2,6 +2,7 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: weftscan}
+imagePullSecrets: [{name: weftscan-registry}]  # only a private registry needs it to exist
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: kubeflow  # with Kubeflow's multi-user mode, your profile's
-resources: [account.yaml]
+resources: [account.yaml, use.yaml]
 configMapGenerator:
   - name: weftscan
     options: {disableNameSuffixHash: true}  # compiled pipelines know it by name

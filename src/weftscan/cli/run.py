@@ -11,7 +11,7 @@ from typer import Argument, Option
 from weftscan.cli.options import HERE, JsonOption, PresetOption, SetOption, WorkspaceOption
 from weftscan.cli.output import wants_json
 from weftscan.common.console import note
-from weftscan.workspace.layout import Workspace
+from weftscan.workspace.layout import MIRROR, Workspace
 
 DATA_HELP = (
     "Folders of images, or zip files of them. A folder `good` is enough; `defective`, a folder for "
@@ -29,6 +29,9 @@ def run(
         float | None, Option(metavar="N", help="Each method's training time.")
     ] = None,
     changes: SetOption = None,
+    no_train: Annotated[
+        bool, Option("--no-train", help="Only record the data and settings, for a cluster's run.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Train, score and register a model, from good cloth alone or with labelled defects.
@@ -42,7 +45,10 @@ def run(
 
     edits = changes_from_flags(changes or [], methods, preset, minutes)
     with reporting_stages(), unzipping():
-        run_pipeline(Workspace(workspace), data or [], edits)
+        run_pipeline(Workspace(workspace), data or [], edits, train=not no_train)
+    if no_train:
+        note(f"Nothing was trained. For a cluster: `dvc push {MIRROR}.dvc`, and then `git push`.")
+        return
 
     from weftscan.cli.run_summary import print_summary
 

@@ -64,6 +64,7 @@ class OpenVinoRuntime:
         """
         core, self.lanes = import_openvino().Core(), lanes or usable_cores()
         config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
+        config["INFERENCE_NUM_THREADS"] = str(self.lanes)  # in a pod it would count the node's
         config["SNIPPETS_MODE"] = "DISABLE"  # they round otherwise in a graph for any size
         precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
         if full_precision:

@@ -14,7 +14,7 @@ from weftscan.inference.bundle import Bundle
 from weftscan.inference.learning.lesson import Lesson, learn_style, require_teachable
 from weftscan.inference.learning.screening import ENOUGH_IMAGES
 from weftscan.jobs.learners import open_learner
-from weftscan.loading.bundles import open_bundle
+from weftscan.loading.bundles import open_bundle, open_int8
 from weftscan.loading.caches import user_cache
 from weftscan.workspace.layout import Workspace
 
@@ -83,7 +83,7 @@ def _learn_from(bundle: Path, style: str, given: list[Path], earlier: list[Path]
     in_turn = filter(None, chain.from_iterable(zip_longest(*shuffled)))
     cache = user_cache() / "compiled"
     exact = open_bundle(bundle, "cpu", exact=True, cache=cache)
-    detector = open_bundle(bundle, "cpu", cache=cache) if Bundle.load(bundle).runs_int8 else exact
+    detector = open_int8(bundle, cache) if Bundle.load(bundle).runs_int8 else exact
     return learn_style(detector, exact, style, {shown(image): image for image in in_turn})
 
 

@@ -32,6 +32,15 @@ class Revision:
     data: DataVersion
     history: History
 
+    def require_methods(self, compiled: list[str]) -> None:
+        """Refuse a pipeline that was compiled for other methods than the commit lists."""
+        if set(self.params.methods) != set(compiled):
+            raise UserError(
+                f"params.yaml at {self.commit[:7]} lists {', '.join(self.params.methods)}, but "
+                f"the pipeline is compiled for {', '.join(compiled)}. Push the workspace's "
+                "params.yaml, or submit or schedule it again."
+            )
+
 
 def read_revision(repository: str, ref: str) -> Revision:
     """Read the settings, the data's version and the splits at a branch, tag or commit."""
@@ -95,7 +104,7 @@ def _clone(repository: str) -> Iterator[Repo]:
         except Exception as error:  # each transport raises its own kinds
             raise UserError(
                 f"{repository} can't be cloned ({type(error).__name__}). Check the address, and "
-                "GIT_USERNAME and GIT_PASSWORD."
+                "GIT_USERNAME and GIT_PASSWORD in the secret weftscan-git."
             ) from error
         with repo:
             yield repo

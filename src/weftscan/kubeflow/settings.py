@@ -28,7 +28,7 @@ class KubeflowSettings(Section):
     cpu_image: str
     cuda_image: str
     storage: Annotated[str, Field(pattern=r"^s3://[^/]")]
-    step_cpus: PositiveFloat
+    step_cpus: Annotated[float, Field(ge=1)]
     step_memory: Quantity
     step_disk: Quantity | None
     train: PodSettings

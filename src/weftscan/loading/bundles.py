@@ -1,5 +1,6 @@
 """Opening a bundle's folder on the best device. On a CPU this imports no torch."""
 
+import platform
 from functools import partial
 from pathlib import Path
 
@@ -23,10 +24,16 @@ def open_bundle(
 
         if detector := open_with_torch(folder, bundle, exact=exact, cache=cache):
             return detector
-    if bundle.runs_int8 and not exact:
-        int8 = OpenVinoRuntime(folder / INT8_GRAPH, full_precision=True, cache=cache)
-        return Detector(bundle, int8)
+    # On ARM, OpenVINO only simulates int8: it runs the float graph and the rounding too.
+    if bundle.runs_int8 and not exact and platform.machine() not in ("arm64", "aarch64"):
+        return open_int8(folder, cache)
     runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache)
     return Detector(
         bundle.as_float(), runtime(full_precision=exact), partial(runtime, full_precision=True)
     )
+
+
+def open_int8(folder: Path, cache: Path | None = None) -> Detector:
+    """A detector on the bundle's int8 graph, on any CPU."""
+    runtime = OpenVinoRuntime(folder / INT8_GRAPH, full_precision=True, cache=cache)
+    return Detector(Bundle.load(folder), runtime)

@@ -15,6 +15,8 @@ from weftscan.registry.changes import Change
 from weftscan.registry.lock import locked
 from weftscan.registry.packaging import save_pyfunc
 from weftscan.registry.promotion import DECISION_TAG, TERMS_TAG, crown
+from weftscan.registry.store import Store
+from weftscan.registry.tracking import open_experiment
 from weftscan.registry.versions import CHAMPION, STYLES_TAG, RegisteredModel
 
 BASE_TAG = "learned_from"  # the version whose network and validation scores it shares
@@ -49,7 +51,7 @@ def _add(model: RegisteredModel, base: ModelVersion, folder: Path, style: str) -
     client, draft = model.client, folder.with_name("model")
     save_pyfunc(folder, draft)
     model.download(base, HISTORY, draft)
-    experiment = client.get_run(str(base.run_id)).info.experiment_id
+    experiment = open_experiment(client, Store.at(client.tracking_uri), model.name)
     origin = {BASE_TAG: str(base.version)}
     run = client.create_run(experiment, tags=origin | {"style": style}, run_name="learn").info
     client.log_artifacts(run.run_id, str(draft), "model")

@@ -2,10 +2,9 @@
 
 import logging
 import os
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,12 +20,6 @@ DATABASE = "mlflow.db"  # where MLflow itself looks, when it is started in the w
 ARTIFACTS = "mlartifacts"
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 SQLITE = "sqlite:///"
-ARTIFACT_COLUMNS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
 
 
 @dataclass(frozen=True)
@@ -39,7 +32,11 @@ class Store:
     @staticmethod
     def of(workspace: Path) -> Store:
         """The store that the environment names, or else the workspace's own."""
-        uri = os.environ.get(URI_VARIABLE) or _sqlite_uri(workspace / DATABASE)
+        return Store.at(os.environ.get(URI_VARIABLE) or _sqlite_uri(workspace / DATABASE))
+
+    @staticmethod
+    def at(uri: str) -> Store:
+        """The store at a server's address, or in a SQLite database and the folder beside it."""
         if not uri.startswith(SQLITE):
             return Store(uri, None)
         database = sqlite_file(uri)
@@ -81,28 +78,12 @@ class Store:
         try:
             if self.database and self.is_new:
                 _create_database(self.database)
-            client = MlflowClient(self.uri, self.uri)
-            self._follow_move(client)
-            yield client
+            yield MlflowClient(self.uri, self.uri)
         except MlflowException as error:
             raise UserError(
                 f"MLflow failed: {error.message.splitlines()[0]} Check {URI_VARIABLE} and its "
                 "server, then repeat the command: trained models are kept."
             ) from error
-
-    def _follow_move(self, client: MlflowClient) -> None:
-        """Mend the absolute paths that MLflow has stored, if the workspace was moved or copied."""
-        if not (self.database and self.artifacts and self.artifacts.is_dir()):
-            return
-        if not os.access(self.database, os.W_OK):
-            return  # the plugin in mlflow_plugin.py still finds what is there to read
-        ours = client.search_experiments(filter_string="tags.weftscan = 'true'")
-        now = self.artifacts.as_uri()
-        for before in {experiment.artifact_location for experiment in ours} - {now}:
-            with closing(sqlite3.connect(self.database)) as database, database:
-                for table, column in ARTIFACT_COLUMNS:
-                    moved = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
-                    database.execute(moved, (before, now))
 
 
 def _create_database(path: Path) -> None:

@@ -15,6 +15,7 @@ from weftscan.registry.store import Store
 from weftscan.training.record import TrainingRecord
 
 KEY_TAG = "weftscan.results"
+OWN_TAG = "weftscan"  # on the experiments that weftscan made
 
 
 class Runs(NamedTuple):
@@ -87,8 +88,13 @@ def track_method(
 def open_experiment(client: MlflowClient, store: Store, name: str) -> str:
     """The id of the experiment of this name, whose new runs keep their files in the store."""
     location = store.artifacts.as_uri() if store.artifacts else None
+    # An experiment's folder is absolute and for good, so a moved or copied workspace needs a new
+    # experiment. The plugin in mlflow_plugin.py finds the old one's files.
+    old = client.get_experiment_by_name(name) if location else None
+    if old and OWN_TAG in old.tags and old.artifact_location != location:
+        client.rename_experiment(old.experiment_id, f"{name} (before a move, {old.experiment_id})")
     try:
-        return str(client.create_experiment(name, location, {"weftscan": "true"}))
+        return str(client.create_experiment(name, location, {OWN_TAG: "true"}))
     except MlflowException as error:
         found = client.get_experiment_by_name(name)
         if error.error_code != "RESOURCE_ALREADY_EXISTS" or found is None:

@@ -32,8 +32,13 @@ class StageFailed(Exception):
         self.is_mistake = is_mistake
 
 
-def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> None:
-    """Run the stages that are out of date. Every check comes before the first change."""
+def run_pipeline(
+    workspace: Workspace, data: list[Path], changes: Changes, train: bool = True
+) -> None:
+    """Record the data and settings, and with `train` run the stages that are out of date.
+
+    Every check comes before the first change.
+    """
     changes = changes | ({"data": MIRROR} if data else {})
     check_place(workspace, data)
     data = with_earlier_data(workspace, data)
@@ -51,6 +56,8 @@ def run_pipeline(workspace: Workspace, data: list[Path], changes: Changes) -> No
             remove_emptied_records(workspace)
             _apply_changes(repo, workspace, data, changes)
             git.commit(workspace.root, "Set the data and settings of a run")
+            if not train:
+                return
             reproduce(repo, lock, "register")
         git.commit(workspace.root, "Record a run's outputs")
 
