@@ -1,54 +1,27 @@
-"""AITEX in three folds: weftnet, or a ResNet-18 U-Net with the same crops, loop and time.
+"""AITEX in three folds: weftnet, or a ResNet-18 U-Net with the same loop and time.
 
 python benchmarks/aitex_folds.py AITEX SCRATCH [--minutes 10 | --steps N] [--unet]
 
-`--unet` needs the peers' environment. Each image is tested once. A fifth of the rest calibrates.
+Each image is tested once. A fifth of the rest calibrates.
 """
 
 import argparse
-from contextlib import nullcontext
 from pathlib import Path
-from unittest import mock
 
-import torch
 from labelled import HISTORY, train_and_score
-from torch import Tensor
 
 from weftscan.data.dataset import Dataset
 from weftscan.data.history import Placement, write_history
-from weftscan.methods.common.interface import Batch, Network
-from weftscan.methods.common.light import even_light
-from weftscan.methods.weftnet.loss import mask_losses
-from weftscan.methods.wnet.peaks import peaks
 from weftscan.params import parse_params
 from weftscan.steps.ingest import ingest
 
 FOLDS, VALIDATION_EVERY = 3, 5
-
-
-class UNet(Network):
-    def __init__(self) -> None:
-        import segmentation_models_pytorch as smp
-
-        super().__init__()
-        self.net = smp.Unet("tu-resnet18.a1_in1k", encoder_weights=True, in_channels=1)
-        torch.nn.init.constant_(self.net.segmentation_head[0].bias, -5)
-
-    def weights(self, pretrained: bool) -> list[torch.nn.Parameter]:
-        return [w for name, w in self.named_parameters() if (".encoder." in name) == pretrained]
-
-    def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:
-        logits = self.net(even_light(tiles)).float()
-        return *peaks(logits), logits[:, 0].sigmoid()
-
-    def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits = self.net(even_light(batch.tiles)).float()[:, 0]
-        return mask_losses(logits, batch.masks > 0, batch.outlined)
+UNET = {"decoder": "unet", "swin": None, "detail": None, "loss": "plain", "crop": "auto"}
 
 
 def run(data: Path, scratch: Path, unet: bool, **length: float) -> None:
-    method = {"int8": False, "teacher": None, "views": 0} if unet else {}
-    params = parse_params({"train": length, "weftnet": method}, "")
+    method = {"methods": ["wnet"], "wnet": UNET} if unet else {}
+    params = parse_params({"train": length, **method}, "")
     ingest(data, scratch / "all", params.ingest, params.seed)
     photographed = (record for record in Dataset(scratch / "all").records if not record.drawn)
     records = sorted(photographed, key=lambda record: (record.is_good, record.sha256))
@@ -59,9 +32,7 @@ def run(data: Path, scratch: Path, unet: bool, **length: float) -> None:
         splits |= {r.sha256: "train" if i % VALIDATION_EVERY else "val" for i, r in enumerate(rest)}
         here = scratch / f"fold{fold}"
         write_history(here / HISTORY, {sha: Placement(at) for sha, at in splits.items()})
-        swap = mock.patch("weftscan.methods.weftnet.recipe._build", side_effect=lambda *_: UNet())
-        with swap if unet else nullcontext():
-            scores = train_and_score([data], here, params)
+        scores = train_and_score([data], here, params)
         test = scores.splits["test"]
         hits, alarms = test.rates["defective_found"], test.rates["good_flagged"]
         found, defective = found + hits.k, defective + hits.n

@@ -1,15 +1,19 @@
+from collections import Counter
+
 import cv2
 import numpy as np
 import pytest
 from helpers import cloth, snapshot, write_image, write_text
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import chisquare
 
 from weftscan.data.augment import light
 from weftscan.data.augment.crops import Crops, FalseAlarmSpot
 from weftscan.data.augment.direction import has_direction
 from weftscan.data.augment.geometry import View, hide_ground, look, rescale
-from weftscan.data.augment.settings import DrawSettings
+from weftscan.data.augment.plain import PlainCrops
+from weftscan.data.augment.settings import Diet, DrawSettings
 from weftscan.data.dataset import Dataset, Sample, class_counts
 from weftscan.imaging.boxes import (
     as_boxes,
@@ -110,6 +114,23 @@ def test_false_alarms_get_crops(prepared):
     colour = dataset.pixels(good).mean((0, 1))
     hits = sum(np.allclose(crops.draw(rng).pixels.mean((0, 1)), colour, atol=3) for _ in range(200))
     assert 35 < hits < 80
+
+
+@pytest.mark.parametrize("good_images", [True, False])
+def test_a_papers_crops_show_each_image_equally_often(prepared, good_images):
+    dataset, rng = Dataset(prepared.dataset), np.random.default_rng(0)
+    crops = PlainCrops(dataset, Diet.of(good_images), 1, 320, outlines_only=False)
+    shown = [record for record in dataset.split("train") if good_images or not record.is_good]
+    drawn = Counter(crops.draw(rng).labels.tobytes() for _ in range(600))
+    expected = Counter(record.labels.tobytes() for record in shown)
+    assert drawn.keys() == expected.keys()
+    counts = [(drawn[labels], 600 * count / len(shown)) for labels, count in expected.items()]
+    assert chisquare(*zip(*counts, strict=True)).pvalue > 0.001
+
+
+def test_a_tint_scales_each_channel():
+    grey = Sample(np.full((2, 2, 3), 200, np.uint8), as_boxes([]), np.zeros(0, int), None)
+    assert light.tint(grey, np.array([0.5, 1, 2])).pixels[1, 1].tolist() == [100, 200, 255]
 
 
 def test_a_set_with_no_good_image_gives_crops_of_good_cloth(tmp_path, params):

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import torch
-from helpers import untrained
+from helpers import priors, untrained
 
 from weftscan.data.synthetic.defects import photograph
-from weftscan.methods import METHODS
+from weftscan.inference.bundle import Task
+from weftscan.methods import METHODS, recipe_for
 from weftscan.training.batches import collate
+from weftscan.workspace.edits import EditedParams, changes_from_flags
 
 ABLATIONS = {
     "wnet": [
@@ -54,6 +56,18 @@ def test_each_ablation_trains_and_makes_a_difference(method):
 def test_the_paper_preset_takes_a_step(method):
     smaller = [] if method == "weftnet" else ["crop=160"]
     assert first_loss(method, *smaller, preset="paper") > 0
+
+
+def test_the_paper_preset_trains_the_four_as_their_papers_did():
+    params = EditedParams(None, changes_from_flags([], preset="paper")).params
+    assert set(params.methods) == set(ABLATIONS)
+    task = Task(classes=["a"], channels=1, has_masks=True, priors=priors(), longest_side=410)
+    recipes = {name: recipe_for(params.by_method[name], task) for name in params.methods}
+    for recipe in recipes.values():
+        assert recipe.diet
+        assert not recipe.anneals
+        assert (recipe.mining_share, recipe.gradient_limit) == (0, float("inf"))
+    assert [recipe.crop for recipe in recipes.values()] == [224, 416, 416, 416]
 
 
 def test_wnet_without_pretraining_asks_for_no_weights(params):

@@ -4,6 +4,7 @@ import pytest
 
 from weftscan import UserError
 from weftscan.params import DEFAULTS, load_params, read_yaml
+from weftscan.workspace.departures import describe_settings
 from weftscan.workspace.edits import EditedParams, changes_from_flags
 
 
@@ -33,8 +34,19 @@ def test_missing_keys_take_defaults_and_dvc_gets_its_sections(file, params):
     assert "draw" in read_yaml(file)["augment"]
 
 
-def test_the_default_preset_undoes_another(file, params):
-    edit(file, preset="quick")
+def test_settings_that_have_added_up_are_named(file):
+    assert describe_settings(load_params(file)) == "the defaults"
+    edit(file, "wnet.swin=null", "data=elsewhere")
+    edit(file, "ingest.rename={油污: stain}")
+    changes = 'but for ingest.rename={"油污": "stain"}, wnet.swin=null'
+    assert describe_settings(load_params(file)) == f"the defaults, {changes}"
+    edit(file, preset="paper")
+    assert describe_settings(load_params(file)) == f"the paper preset, {changes}"
+
+
+@pytest.mark.parametrize("preset", ["quick", "paper"])
+def test_the_default_preset_undoes_another(file, params, preset):
+    edit(file, preset=preset)
     assert load_params(file) != params
     edit(file, preset="default")
     assert load_params(file) == params

@@ -8,9 +8,11 @@ from weftscan.common.console import note
 from weftscan.evaluation.evaluated import BUNDLE, REPORT, Leaderboard
 from weftscan.evaluation.scores import Scores
 from weftscan.inference.bundle import Bundle
+from weftscan.params import load_params
 from weftscan.registry.registration import Registration
 from weftscan.reports import wording
 from weftscan.reports.summary import in_words
+from weftscan.workspace.departures import describe_settings
 from weftscan.workspace.layout import Workspace
 
 
@@ -23,6 +25,7 @@ def print_summary(workspace: Workspace, *, gave_data: bool, as_json: bool) -> No
 
     _print_scores(scores, as_json)
     note(f"Styles: {', '.join(styles)}")
+    note(f"Settings: {describe_settings(load_params(workspace.params))}")
     _print_standing(registered)
     note(f"Report: {report}\n\nNext:")
     for line in _next_commands(workspace, scores, registered, gave_data):

@@ -15,7 +15,7 @@ WINDOWS_AT_ONCE = 512
 
 # Windows of each crop that a training step learns from.
 DEFECTIVE, CLEAN_TRIED, CLEAN_KEPT = 8, 64, 16
-BATCH_MULTIPLE = 16  # cuDNN searches anew for each size of batch
+BATCH_MULTIPLE = 16  # cuDNN plans anew for each size of batch
 
 
 class CapsNet(Network):
