@@ -32,8 +32,8 @@ def even_light(tiles: Tensor) -> Tensor:
         gain = 4 / (local_mean(cells.permute(0, 3, 1, 2), 7, 7) + 8)
         shares = _shares_on(tiles.device)
         across = (torch.stack(_neighbours(gain, 3), dim=4) @ shares).flatten(3)
-        above, own, below = _neighbours(across.permute(0, 2, 3, 1).flatten(2).unsqueeze(2), 1)
-        gain = above * shares[0, :, None] + own * shares[1, :, None] + below * shares[2, :, None]
+        rows = _neighbours(across.permute(0, 2, 3, 1).flatten(2).unsqueeze(2), 1)
+        gain = shares.T @ torch.cat(rows, dim=2)
     return ((bands + 8) * gain - 4).reshape(batch, height, width, channels).permute(0, 3, 1, 2)
 
 
