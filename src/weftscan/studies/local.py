@@ -8,7 +8,6 @@ from typing import IO
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, shown
-from weftscan.data.dataset import Dataset
 from weftscan.data.history import HISTORY
 from weftscan.params import Params, load_params
 from weftscan.registry.store import Store
@@ -18,7 +17,7 @@ from weftscan.studies.definition import Study
 from weftscan.studies.experiments import Ended, experiments
 from weftscan.studies.records import Outcome, Records
 from weftscan.studies.report import Results
-from weftscan.studies.trials import Trial, check_data, plan_trials
+from weftscan.studies.trials import Trial, accept_dataset, keeps_the_split, plan_trials
 from weftscan.workspace.creation import check_place
 from weftscan.workspace.edits import Changes, EditedParams
 from weftscan.workspace.inputs import check_machine
@@ -56,10 +55,10 @@ def run_study(
         with locked(workspace) if folders and not data else contextlib.nullcontext():
             bench.set_up(params, folders, splits)
             _reproduce(bench, lock, "ingest")
-        check_data(study, trials, Dataset(bench.dataset))
+        dataset_id = accept_dataset(study, trials, bench.dataset)
         with store.connect() as client:
             records = Records(client, store, params.registration.name)
-            keyed = [(trial.key(bench.dataset), trial) for trial in trials]
+            keyed = [(trial.key(dataset_id), trial) for trial in trials]
             called = ", ".join(shown(folder.name) for folder in folders) or "generated cloth"
             results = Results(study, called, keyed, records.find(key for key, _ in keyed))
             with output_folder(out, "study") as folder:
@@ -105,8 +104,7 @@ def _own_data(workspace: Workspace, params: Params) -> list[Path]:
 def _own_splits(workspace: Workspace, own: Params, params: Params) -> bytes:
     """The workspace's record of its splits, unless the study asks for others."""
     path = workspace.root / HISTORY
-    same = (own.data, own.seed, own.ingest) == (params.data, params.seed, params.ingest)
-    return path.read_bytes() if same and path.is_file() else b""
+    return path.read_bytes() if keeps_the_split(own, params) and path.is_file() else b""
 
 
 def _check_folders(data: list[Path], out: Path) -> None:

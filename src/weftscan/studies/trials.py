@@ -7,7 +7,7 @@ from pathlib import Path
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest
-from weftscan.data.dataset import Dataset, DatasetInfo
+from weftscan.data.dataset import Dataset
 from weftscan.data.sufficiency import has_enough_boxes
 from weftscan.evaluation.measures import BOX_MEASURES
 from weftscan.params import DEFAULTS, Params
@@ -47,10 +47,9 @@ class Trial:
         train = self.params.train.model_copy(update=changes)
         return replace(self, params=self.params.model_copy(update={"train": train}))
 
-    def key(self, dataset: Path) -> str:
+    def key(self, dataset_id: str) -> str:
         """A name that it shares with any trial of the same data, settings and code."""
-        described = (dataset / DatasetInfo.FILE).read_bytes()
-        return digest(described, json.dumps(self.settings, sort_keys=True), _code_digest())
+        return digest(dataset_id, json.dumps(self.settings, sort_keys=True), _code_digest())
 
 
 def plan_trials(study: Study, source: str, base: Params, flags: Changes) -> list[Trial]:
@@ -76,8 +75,14 @@ def plan_trials(study: Study, source: str, base: Params, flags: Changes) -> list
     ]
 
 
-def check_data(study: Study, trials: list[Trial], dataset: Dataset) -> None:
-    """Refuse a data set on which the study could not be trained or scored."""
+def keeps_the_split(workspace: Params, study: Params) -> bool:
+    """Whether a study leaves alone the settings by which the workspace's data was split."""
+    return all(getattr(workspace, name) == getattr(study, name) for name in OF_THE_SPLIT)
+
+
+def accept_dataset(study: Study, trials: list[Trial], folder: Path) -> str:
+    """The data set's id for the trials' keys. It must be one that the study can be run on."""
+    dataset = Dataset(folder)
     if not dataset.split("test"):
         raise UserError("A study is scored on test images, and there are none. Raise ingest.test.")
     demanding = sorted({name for trial in trials for name in trial.params.methods_that_need_boxes})
@@ -94,6 +99,7 @@ def check_data(study: Study, trials: list[Trial], dataset: Dataset) -> None:
             f"This study measures {study.measure}, which needs masks, and the data has none. "
             "Give DATA with masks, or change `measure` in a copy of the study."
         )
+    return digest(dataset.info.model_dump_json())
 
 
 def _check_keys(variant: Variant, where: str) -> None:

@@ -1,0 +1,32 @@
+"""Cloth and settings with which a study costs as little as it can."""
+
+import numpy as np
+from helpers import write_image
+
+from weftscan.data.synthetic.defects import photograph
+
+SIDE = 96
+TINY = {
+    "train.steps": 1,
+    "train.precision": "fp32",
+    "evaluate.bootstrap_draws": 20,
+    "cluster.scale": 1,
+    **{
+        f"{method}.{name}": value
+        for method in ("wnet", "ca-efficientdet", "cascade-rcnn", "capsnet")
+        for name, value in (("crop", SIDE), ("batch_size", 2))
+    },
+}
+
+
+def as_flags(changes):
+    return [f"--set={key}={value}" for key, value in changes.items()]
+
+
+def write_tiny_cloth(folder):
+    """Sixteen images with masks, in the set's own splits."""
+    for number, split in enumerate(["train"] * 8 + ["val"] * 4 + ["test"] * 4):
+        cloth = photograph(SIDE, SIDE, [2] * (number % 4 > 0), np.random.default_rng(number))
+        write_image(folder / split / f"images/{number}.png", cloth.pixels.squeeze())
+        write_image(folder / split / f"masks/{number}.png", 255 * (cloth.filled_mask() > 0).astype(np.uint8))
+    return folder
