@@ -36,12 +36,19 @@ def trial_settings(plan: str, number: int) -> NamedTuple(
 
 
 def record(
-    plan: str, number: int, dataset_id: str, evaluated: Input[Model], storage: str, page: Output[HTML]
+    plan: str,
+    number: int,
+    dataset_id: str,
+    evaluated: Input[Model],
+    storage: str,
+    page: Output[HTML],
 ) -> None:
     """Log a trial in MLflow, and write the page from all that have finished. Never cache it."""
     from pathlib import Path
 
     from weftscan.studies.on_cluster import Plan
 
-    written = Plan.model_validate_json(plan).record(number, dataset_id, Path(evaluated.path), storage)
+    written = Plan.model_validate_json(plan).record(
+        number, dataset_id, Path(evaluated.path), storage
+    )
     Path(page.path).write_bytes(written)

@@ -18,21 +18,24 @@ LOGIN = "pipeline"
 
 
 def share(name: str, client: MlflowClient, logins: AuthServiceClient) -> None:
-    """Let the pipeline register under this name. Otherwise only whoever ran first could."""
-    with _ignoring("RESOURCE_ALREADY_EXISTS"):
-        client.create_experiment(name)
-    with _ignoring("RESOURCE_ALREADY_EXISTS"):
-        client.create_registered_model(name)
-    experiment = client.get_experiment_by_name(name)
-    assert experiment
-    for kind, which, right in (
-        ("experiment", experiment.experiment_id, "EDIT"),
-        ("registered_model", name, "MANAGE"),  # removing an alias takes that much
-    ):
-        if logins.get_user_permission(LOGIN, kind, which).permission not in (right, "MANAGE"):
-            with _ignoring("RESOURCE_DOES_NOT_EXIST"):
-                logins.revoke_user_permission(LOGIN, kind, which)
-            logins.grant_user_permission(LOGIN, kind, which, right)
+    """Let the pipeline log and register under this name. Otherwise only whoever ran first could."""
+    for own in (name, f"{name}-sample", f"{name}-studies"):
+        with _ignoring("RESOURCE_ALREADY_EXISTS"):
+            client.create_experiment(own)
+        experiment = client.get_experiment_by_name(own)
+        assert experiment
+        _grant(logins, "experiment", experiment.experiment_id, "EDIT")
+    for own in (name, f"{name}-sample"):  # generated cloth is registered apart
+        with _ignoring("RESOURCE_ALREADY_EXISTS"):
+            client.create_registered_model(own)
+        _grant(logins, "registered_model", own, "MANAGE")  # removing an alias takes that much
+
+
+def _grant(logins: AuthServiceClient, kind: str, which: str, right: str) -> None:
+    if logins.get_user_permission(LOGIN, kind, which).permission not in (right, "MANAGE"):
+        with _ignoring("RESOURCE_DOES_NOT_EXIST"):
+            logins.revoke_user_permission(LOGIN, kind, which)
+        logins.grant_user_permission(LOGIN, kind, which, right)
 
 
 @contextmanager
@@ -52,5 +55,4 @@ if __name__ == "__main__":
     with _ignoring("RESOURCE_ALREADY_EXISTS"):
         logins.create_user(LOGIN, os.environ["PIPELINE_PASSWORD"])
     for name in sys.argv[1:] or ["weftscan"]:
-        for own in (name, f"{name}-sample"):  # generated cloth is registered apart
-            share(own, MlflowClient(), logins)
+        share(name, MlflowClient(), logins)

@@ -16,7 +16,14 @@ from pipelines.retraining import compile_pipeline
 from pipelines.server import connect
 from weftscan import UserError
 from weftscan.cli.app import run_app
-from weftscan.cli.options import HERE, JsonOption, SetOption, WorkspaceOption
+from weftscan.cli.options import (
+    HERE,
+    JsonOption,
+    PresetOption,
+    SeedsOption,
+    SetOption,
+    WorkspaceOption,
+)
 from weftscan.cli.output import print_json, print_result, print_table, wants_json
 from weftscan.params import Params
 from weftscan.workspace.edits import EditedParams, changes_from_flags
@@ -91,6 +98,39 @@ def submit(
     with _compiled(workspace, methods, changes) as file, connect(host, namespace) as server:
         run = server.submit(file, arguments)
     print_result({"run": run}, as_json)
+
+
+@app.command()
+def study(
+    name: Annotated[str, Argument(metavar="NAME_OR_FILE", help="As for `weftscan study`.")],
+    repository: Repository,
+    host: Host,
+    ref: Ref = "main",
+    namespace: Namespace = None,
+    workspace: WorkspaceOption = HERE,
+    preset: PresetOption = None,
+    changes: SetOption = None,
+    seeds: SeedsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Start a study on the ref's data, with its trials side by side."""
+    from pipelines.study import compile_study  # it imports MLflow, which takes seconds
+    from weftscan.studies.definition import find_study, load_study
+    from weftscan.studies.on_cluster import Request
+
+    arguments, source = _arguments(repository, ref), find_study(name)
+    request = Request(
+        name=source.stem,
+        study=load_study(source).with_seeds(seeds),
+        preset=changes_from_flags([], preset=preset),
+        flags=changes_from_flags(changes or []),
+    )
+    params = EditedParams(Workspace(workspace).own_params, request.flags).params
+    with tempfile.TemporaryDirectory() as folder:
+        compile_study(request, params, file := Path(folder, "study.yaml"))
+        with connect(host, namespace) as server:
+            run = server.submit(file, arguments, f"weftscan study {request.name}")
+    print_result({"run": run, "results": request.folder(params.kubeflow.storage)}, as_json)
 
 
 @app.command()

@@ -4,6 +4,7 @@ Methods are a loop at compile time: unlike ParallelFor, that allows resources fo
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,14 @@ from components.register import register
 from components.resolve import resolve, settings
 from components.train import train
 from pipelines import pods
+from weftscan.kubeflow.settings import KubeflowSettings
 from weftscan.params import Params
 
 
 def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
     """Build the pipeline. Unless its methods are pinned, a run stops if its ref lists others."""
     kubeflow = params.kubeflow
-
-    def step(function: Callable[..., Any], name: str = "", **inputs: Any) -> Any:
-        task = _component(function, kubeflow.cpu_image, name)(**inputs)
-        return pods.as_plain_step(task, kubeflow)
+    step = partial(plain_step, kubeflow)
 
     @dsl.pipeline(name="weftscan", description="Retrain on a workspace's data, and gate the winner")
     def retraining(repository: str, ref: str = "main") -> None:
@@ -57,7 +56,6 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
 
         so_far: dict[str, Any] = {}
         for method in params.methods:
-            pod = params.pod_of(method)
             own = step(
                 settings,
                 f"settings-{method}",
@@ -66,18 +64,15 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
                 need_boxes=given["need_boxes"],
                 has_boxes=ingested.outputs["Output"],
             )
-            image = kubeflow.cuda_image if pod.gpus else kubeflow.cpu_image
-            trained = _component(train, image, f"train-{method}")(
-                method=method,
+            trained = training_step(
+                params,
+                method,
                 dataset=dataset,
                 augmented=augmented.outputs["augmented"],
                 priors=clustered.outputs["priors"],
                 settings=own.output,
-                gpus=pod.gpus,
-                storage=kubeflow.storage,
                 champion=given["champion"],
             )
-            pods.give_access(pods.as_training(trained, pod), pods.S3)
             evaluated = step(
                 evaluate,
                 f"evaluate-{method}",
@@ -104,6 +99,24 @@ def build_pipeline(params: Params, pinned_methods: bool = False) -> Any:
 
 def compile_pipeline(params: Params, pinned_methods: bool, path: Path) -> None:
     compiler.Compiler().compile(build_pipeline(params, pinned_methods), str(path))
+
+
+def plain_step(
+    kubeflow: KubeflowSettings, function: Callable[..., Any], name: str = "", **inputs: Any
+) -> Any:
+    """Add a task that doesn't train to the pipeline that is being built."""
+    return pods.as_plain_step(_component(function, kubeflow.cpu_image, name)(**inputs), kubeflow)
+
+
+def training_step(params: Params, method: str, **inputs: Any) -> Any:
+    """Add a task that trains this method, in a pod of its own size."""
+    kubeflow, pod = params.kubeflow, params.pod_of(method)
+    image = kubeflow.cuda_image if pod.gpus else kubeflow.cpu_image
+    task = _component(train, image, f"train-{method}")(
+        method=method, gpus=pod.gpus, storage=kubeflow.storage, **inputs
+    )
+    pods.give_access(pods.as_training(task, pod), pods.S3)
+    return task
 
 
 def _component(function: Callable[..., Any], image: str, name: str) -> Any:

@@ -29,10 +29,10 @@ class Server:
     client: Any
     namespace: str | None
 
-    def submit(self, compiled: Path, arguments: dict[str, str]) -> str:
+    def submit(self, compiled: Path, arguments: dict[str, str], title: str = "weftscan") -> str:
         run = self.client.run_pipeline(
             self._experiment(),
-            f"weftscan at {arguments['ref']}",
+            f"{title} at {arguments['ref']}",
             str(compiled),
             arguments,
             service_account=ACCOUNT,

@@ -13,7 +13,6 @@ from components.cluster import cluster
 from components.evaluate import evaluate
 from components.ingest import ingest
 from components.study import accept, plan, record, trial_settings
-from components.train import train
 from pipelines import pods
 from pipelines.retraining import plain_step, training_step
 from weftscan.params import Params

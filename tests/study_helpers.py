@@ -24,9 +24,11 @@ def as_flags(changes):
 
 
 def write_tiny_cloth(folder):
-    """Sixteen images with masks, in the set's own splits."""
-    for number, split in enumerate(["train"] * 8 + ["val"] * 4 + ["test"] * 4):
-        cloth = photograph(SIDE, SIDE, [2] * (number % 4 > 0), np.random.default_rng(number))
+    """The set's own splits, each with the five real defects that spare it drawn ones."""
+    for number, split in enumerate(["train"] * 6 + ["val"] * 6 + ["test"] * 6):
+        cloth = photograph(SIDE, SIDE, [2] * (number % 6 > 0), np.random.default_rng(number))
         write_image(folder / split / f"images/{number}.png", cloth.pixels.squeeze())
-        write_image(folder / split / f"masks/{number}.png", 255 * (cloth.filled_mask() > 0).astype(np.uint8))
+        write_image(
+            folder / split / f"masks/{number}.png", 255 * (cloth.filled_mask() > 0).astype(np.uint8)
+        )
     return folder

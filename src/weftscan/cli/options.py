@@ -11,6 +11,9 @@ SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of params.yaml.")
 ]
 PresetOption = Annotated[str | None, Option(metavar="NAME", help="default, quick or paper.")]
+SeedsOption = Annotated[
+    int | None, Option(min=1, max=1000, metavar="N", help="How many seeds each variant gets.")
+]
 OutOption = Annotated[Path, Option("--out", metavar="DIR", help="A new folder for the output.")]
 DatasetOption = Annotated[Path, Option("--dataset", metavar="DIR", help="From `ingest`.")]
 HERE = Path()

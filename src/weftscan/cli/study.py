@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from weftscan.cli.options import HERE, JsonOption, PresetOption, SetOption, WorkspaceOption
+from weftscan.cli.options import (
+    HERE,
+    JsonOption,
+    PresetOption,
+    SeedsOption,
+    SetOption,
+    WorkspaceOption,
+)
 from weftscan.cli.output import print_json, print_table, wants_json
 from weftscan.cli.run import reporting_stages
 from weftscan.common.console import note
@@ -17,9 +24,6 @@ if TYPE_CHECKING:
 
 NAME_HELP = "A shipped study, or a YAML file of yours. Left out: list the shipped ones."
 DATA_HELP = "As for `run`, and read in place. Left out: the workspace's, or else generated cloth."
-SeedsOption = Annotated[
-    int | None, Option(min=1, max=1000, metavar="N", help="How many seeds each variant gets.")
-]
 
 
 def study(

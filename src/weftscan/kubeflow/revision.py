@@ -22,6 +22,8 @@ from weftscan.data.history import HISTORY, History, parse_history
 from weftscan.kubeflow.remote import DataVersion
 from weftscan.params import DEFAULTS, Params, parse_params, parse_yaml, read_yaml
 
+OF_THE_MACHINE = ("device", "gpus", "weights")  # in `train`; they don't describe a pod
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -78,8 +80,8 @@ def stage_settings(params: Params, stage: str, method: str = "") -> str:
         for section in sections:
             source, target = source[section], target.setdefault(section, {})
         target[name] = source[name]
-    if "train" in chosen:  # these describe the machine that the workspace was made on
-        for name in ("device", "gpus", "weights"):
+    if "train" in chosen:
+        for name in OF_THE_MACHINE:
             del chosen["train"][name]
     return json.dumps(chosen)
 

@@ -11,6 +11,11 @@ def model_name(name: str, synthetic: bool) -> str:
     return f"{name}-sample" if synthetic else name
 
 
+def studies_name(name: str) -> str:
+    """The MLflow experiment that holds the trials of studies."""
+    return f"{name}-studies"
+
+
 def cached_bundle(cache: Path, bundle_id: str) -> Path:
     """Where a bundle lies in the cache, which goes by content and so is never stale."""
     return cache / digest(bundle_id)

@@ -10,6 +10,8 @@ from weftscan.common.storage import open_storage
 from weftscan.kubeflow.earlier_splits import pin_splits
 from weftscan.kubeflow.revision import OF_THE_MACHINE, read_revision, stage_settings
 from weftscan.params import Params, parse_params
+from weftscan.registry.registration import studies_name
+from weftscan.registry.rights import require_rights
 from weftscan.registry.store import Store
 from weftscan.studies.definition import Study
 from weftscan.studies.records import Records
@@ -46,8 +48,7 @@ class Request(BaseModel):
         revision = read_revision(repository, ref)
         params = self.trials(revision.params)[0].params
         keeps = keeps_the_split(revision.params, params)
-        with Store.server().connect() as client:  # now, and not after the training
-            Records(client, Store.server(), params.registration.name)
+        require_rights(Store.server(), studies_name(params.registration.name))  # before training
         plan = Plan(request=self, params=revision.params.as_written(), data=revision.data.md5)
         return (
             plan.model_dump_json(by_alias=True),

@@ -11,6 +11,7 @@ from weftscan import __version__
 from weftscan.evaluation.evaluated import BUNDLE, EvaluatedMethod
 from weftscan.evaluation.scores import Draws, Scores
 from weftscan.inference.bundle import Bundle
+from weftscan.registry.registration import studies_name
 from weftscan.registry.store import Store
 from weftscan.registry.tracking import as_params, open_experiment, track_method
 from weftscan.studies.trials import Trial
@@ -38,7 +39,7 @@ class Records:
 
     def __init__(self, client: MlflowClient, store: Store, model_name: str) -> None:
         self._client = client
-        self._experiment = open_experiment(client, store, f"{model_name}-studies")
+        self._experiment = open_experiment(client, store, studies_name(model_name))
 
     def add(self, key: str, trial: Trial, evaluated: Path, study: str) -> None:
         """Log a trial from the folder that `evaluate` wrote, for the study of this name."""

@@ -72,10 +72,14 @@ class Results:
             said.append("The trials were trained on different kinds of hardware.")
         return said
 
-    def write(self, folder: Path) -> None:
+    def files(self) -> dict[str, bytes]:
+        """The CSV file and the page, by name."""
         table = self.table()
-        write_atomically(folder / TABLE, self._csv(table))
-        write_atomically(folder / PAGE, self._page(table).encode())
+        return {TABLE: self._csv(table), PAGE: self._page(table).encode()}
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files().items():
+            write_atomically(folder / name, content)
 
     def _by_variant(self) -> Mapping[str, BySeed]:
         finished: dict[str, dict[int, Outcome]] = {name: {} for name in self.study.variants}
