@@ -8,7 +8,7 @@ from helpers import snapshot, write_text
 from weftscan.registry.lock import create_model
 from weftscan.registry.mlflow_plugin import local_artifacts
 from weftscan.registry.store import URI_VARIABLE, Store
-from weftscan.registry.tracking import open_experiment
+from weftscan.registry.tracking import former_experiments, open_experiment
 from weftscan.registry.versions import RegisteredModel
 
 AWKWARD = "ws 100%25 a?b#c"
@@ -43,6 +43,8 @@ def test_an_awkward_name_and_a_move(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [moved]
     assert later.artifact_uri == (moved / "mlartifacts" / later.run_id / "artifacts").as_uri()
     assert notes(moved, tmp_path / "read") == ["first", "second", "third"]
+    with Store.of(moved).connect() as client:
+        assert former_experiments(client, "a") == [run.experiment_id]
     monkeypatch.chdir(moved)  # where plain MLflow finds the database by itself
     expected = moved / "mlartifacts" / run.run_id / "artifacts"
     assert local_artifacts(run.artifact_uri).artifact_dir == str(expected)

@@ -16,6 +16,7 @@ from weftscan.training.record import TrainingRecord
 
 KEY_TAG = "weftscan.results"
 OWN_TAG = "weftscan"  # on the experiments that weftscan made
+MOVED = "before a move"
 
 
 class Runs(NamedTuple):
@@ -92,7 +93,7 @@ def open_experiment(client: MlflowClient, store: Store, name: str) -> str:
     # experiment. The plugin in mlflow_plugin.py finds the old one's files.
     old = client.get_experiment_by_name(name) if location else None
     if old and OWN_TAG in old.tags and old.artifact_location != location:
-        client.rename_experiment(old.experiment_id, f"{name} (before a move, {old.experiment_id})")
+        client.rename_experiment(old.experiment_id, f"{name} ({MOVED}, {old.experiment_id})")
     try:
         return str(client.create_experiment(name, location, {OWN_TAG: "true"}))
     except MlflowException as error:
@@ -100,6 +101,12 @@ def open_experiment(client: MlflowClient, store: Store, name: str) -> str:
         if error.error_code != "RESOURCE_ALREADY_EXISTS" or found is None:
             raise
         return str(found.experiment_id)
+
+
+def former_experiments(client: MlflowClient, name: str) -> list[str]:
+    """The ids of the experiments that had this name before the workspace was moved."""
+    ours = client.search_experiments(filter_string=f"tags.{OWN_TAG} = 'true'")
+    return [own.experiment_id for own in ours if own.name.startswith(f"{name} ({MOVED}, ")]
 
 
 def _metrics(method: EvaluatedMethod) -> list[Metric]:

@@ -13,7 +13,7 @@ from weftscan.evaluation.scores import Draws, Scores
 from weftscan.inference.bundle import Bundle
 from weftscan.registry.registration import studies_name
 from weftscan.registry.store import Store
-from weftscan.registry.tracking import as_params, open_experiment, track_method
+from weftscan.registry.tracking import as_params, former_experiments, open_experiment, track_method
 from weftscan.studies.trials import Trial
 from weftscan.training.record import TrainingRecord
 
@@ -39,7 +39,9 @@ class Records:
 
     def __init__(self, client: MlflowClient, store: Store, model_name: str) -> None:
         self._client = client
-        self._experiment = open_experiment(client, store, studies_name(model_name))
+        name = studies_name(model_name)
+        self._experiment = open_experiment(client, store, name)
+        self._searched = [self._experiment, *former_experiments(client, name)]
 
     def add(self, key: str, trial: Trial, evaluated: Path, study: str) -> None:
         """Log a trial from the folder that `evaluate` wrote, for the study of this name."""
@@ -58,7 +60,7 @@ class Records:
         found = {}
         for key in set(keys):
             tagged = f"tags.`{KEY_TAG}` = '{key}'"
-            for run in self._client.search_runs([self._experiment], tagged, max_results=1):
+            for run in self._client.search_runs(self._searched, tagged, max_results=1):
                 with tempfile.TemporaryDirectory() as scratch:
                     folder = self._client.download_artifacts(run.info.run_id, "", scratch)
                     found[key] = Outcome.load(Path(folder))
