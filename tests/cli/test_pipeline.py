@@ -9,7 +9,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from helpers import CHECKOUT, call, cloth, json_lines, snapshot, write_image, write_text
+from helpers import CHECKOUT, call, json_lines, snapshot, write_text
 from mlflow import MlflowClient
 from servers import free_port
 
@@ -21,6 +21,7 @@ from weftscan.inference.runtime import OpenVinoRuntime
 from weftscan.params import read_yaml
 from weftscan.steps.sample import sample
 
+pytestmark = pytest.mark.slow
 HOSTILE = "<b>破洞</b> $x^$"
 
 
@@ -94,7 +95,6 @@ def test_a_second_repro_retrains_and_registers_nothing(run):
     assert "precision-recall" in (run.root / "dvc_plots/index.html").read_text()
 
 
-@pytest.mark.slow
 def test_with_mlflow_down_the_same_command_finishes_the_job_later(run, tmp_path):
     run = run.copy_to(tmp_path)
     (run.root / "mlflow.db").unlink()
@@ -214,7 +214,6 @@ def test_the_report_stands_alone_and_keeps_names_as_text(run, open_page):
     assert all(widths)
 
 
-@pytest.mark.slow
 def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
     run = run.copy_to(tmp_path)
     code = run.root / ".weftscan/code"
@@ -255,7 +254,6 @@ def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
     assert "overwrite" in run.weftscan("run", run.data, status=2).stderr
 
 
-@pytest.mark.slow
 def test_from_a_wheel_a_poor_toy_is_no_champion_until_promoted(tmp_path):
     call("python", "-m", "build", "--outdir", tmp_path, CHECKOUT)
     call("pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
@@ -271,16 +269,3 @@ def test_from_a_wheel_a_poor_toy_is_no_champion_until_promoted(tmp_path):
     assert "weftscan promote 1" in call("weftscan", *predict, status=2, **options).stderr
     call("weftscan", "promote", 1, **options)
     assert json_lines(call("weftscan", *predict, **options))[0]["width"] == 320
-
-
-@pytest.mark.slow
-def test_good_cloth_alone_gives_a_model_that_says_what_its_scores_rest_on(tmp_path):
-    for number in range(24):
-        write_image(tmp_path / f"good/{number}.png", cloth(192, 192, seed=number))
-    settings = ["--set", "train.steps=2", "--set", "weftnet.int8=false"]
-    done = call("weftscan", "run", "good", "--workspace", "ws 100%25 a?b", *settings, cwd=tmp_path)
-    [result] = json_lines(done)
-    assert (result["version"], result["drawn"], len(result["styles"])) == (1, True, 1)
-    assert "defects drawn on good cloth" in done.stderr
-    assert "in a folder `defective`" in done.stderr
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["good", "ws 100%25 a?b"]

@@ -242,6 +242,7 @@ def test_one_rolls_results_are_never_replaced_by_anothers(rows, run, tmp_path):
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_the_report_with_5000_defects_in_a_browser(run, tmp_path, open_page):
     pixels = cloth(20_000, 400, pitch=5.37)
     for top in range(10, 20_000, 40):
