@@ -18,6 +18,9 @@ SELF_SCALED = [VIEWS.index(name) for name in ("row", "column", "spot", *LINES)]
 OWN_QUANTILE, OWN_LIMITS = 0.85, (0.3, 4.0)
 OWN_CELLS = (700, 2000)  # in an image of fewer, a defect would set that level; in more, it can't
 
+# BLAS gives a larger product to threads of its own, which spin while ours have the cores.
+CELLS_AT_ONCE = 96
+
 CELLS_FITTED = 40_000
 RIDGE = 0.03
 STRAY_SHARE = 0.005  # of the cells: the furthest are left out of a Gaussian, as they may be defects
@@ -121,8 +124,10 @@ def _averaged(cells: Cells, window: tuple[int, int]) -> Floats:
 
 def _distances(features: Floats, mean: Floats, whitening: Floats) -> Floats:
     """Mahalanobis distances, which are near 1 on the cloth that the Gaussian was fitted to."""
-    white = (features - mean) @ whitening
-    return np.asarray(np.sqrt(np.einsum("...i,...i", white, white) / len(mean)))
+    pieces = np.array_split(features, -(-features.shape[-2] // CELLS_AT_ONCE), axis=-2)
+    whites = ((piece - mean) @ whitening for piece in pieces)
+    squares = np.concatenate([np.einsum("...i,...i", white, white) for white in whites], axis=-1)
+    return np.asarray(np.sqrt(squares / len(mean)))
 
 
 def _inner(good: Sequence[Cells]) -> list[Flags]:
