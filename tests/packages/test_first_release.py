@@ -63,7 +63,8 @@ def stored(tmp_path_factory):
     (workspace := root / "workspace").mkdir()
 
     def release(*arguments):
-        env = os.environ | {"PYTHONPATH": str(root / "src")}
+        # With a cache in common, today's code would run the graphs that the release compiled.
+        env = os.environ | {"PYTHONPATH": str(root / "src"), "XDG_CACHE_HOME": str(root / "cache")}
         return json_lines(call("python", "-m", "weftscan", *arguments, cwd=workspace, env=env))
 
     release("sample", "--set=sample.images=60", "--out=../data")

@@ -122,6 +122,11 @@ class Bundle(Stored):
     def runs_int8(self) -> bool:
         return self.float_thresholds is not None
 
+    @property
+    def runs_fused(self) -> bool:
+        """Whether its thresholds were set with OpenVINO joining operations, as 0.1.0's were."""
+        return self.format_version == 1
+
     def graphs(self, int8: bool) -> list[str]:
         """The names of the files that a CPU runs in one precision."""
         graph = INT8_GRAPH if int8 else GRAPH

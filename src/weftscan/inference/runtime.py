@@ -57,15 +57,18 @@ class OpenVinoRuntime:
         full_precision: bool = False,
         cache: Path | None = None,
         lanes: int | None = None,
+        fuse: bool = False,
     ) -> None:
         """`cache` is a folder for compiled graphs, which saves later processes half a second.
 
-        With fewer `lanes` than cores, several cores share each tile.
+        With fewer `lanes` than cores, several cores share each tile. With `fuse`, OpenVINO joins
+        neighbouring operations, which then round otherwise in a graph for any size.
         """
         core, self.lanes = import_openvino().Core(), lanes or usable_cores()
         config = {"NUM_STREAMS": str(self.lanes), "ENABLE_CPU_PINNING": "NO"}
         config["INFERENCE_NUM_THREADS"] = str(self.lanes)  # in a pod it would count the node's
-        config["SNIPPETS_MODE"] = "DISABLE"  # they round otherwise in a graph for any size
+        if not fuse:
+            config["SNIPPETS_MODE"] = "DISABLE"
         precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
         if full_precision:
             precision = config["INFERENCE_PRECISION_HINT"] = "f32"

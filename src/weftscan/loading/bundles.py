@@ -27,7 +27,7 @@ def open_bundle(
     # On ARM, OpenVINO only simulates int8: it runs the float graph and the rounding too.
     if bundle.runs_int8 and not exact and platform.machine() not in ("arm64", "aarch64"):
         return open_int8(folder, cache)
-    runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache)
+    runtime = partial(OpenVinoRuntime, folder / GRAPH, cache=cache, fuse=bundle.runs_fused)
     return Detector(
         bundle.as_float(), runtime(full_precision=exact), partial(runtime, full_precision=True)
     )
@@ -35,5 +35,6 @@ def open_bundle(
 
 def open_int8(folder: Path, cache: Path | None = None) -> Detector:
     """A detector on the bundle's int8 graph, on any CPU."""
-    runtime = OpenVinoRuntime(folder / INT8_GRAPH, full_precision=True, cache=cache)
-    return Detector(Bundle.load(folder), runtime)
+    bundle, graph = Bundle.load(folder), folder / INT8_GRAPH
+    runtime = OpenVinoRuntime(graph, full_precision=True, cache=cache, fuse=bundle.runs_fused)
+    return Detector(bundle, runtime)
