@@ -1,7 +1,9 @@
 """Promotion in a real registry: SQLite always, and a server with logins in `make test-servers`."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from uuid import uuid4
 
 import pytest
@@ -99,3 +101,17 @@ def test_a_dead_holders_lock_expires(model, monkeypatch):
     model.client.create_registered_model(f"{model.name}.lock")
     assert promote(model, "2", "") == 2
     assert not model.client.search_registered_models(f"name like '{model.name}.%'")
+
+
+@pytest.mark.servers
+def test_a_lock_that_the_pipeline_may_not_break_is_named(stack, monkeypatch):
+    monkeypatch.setattr(lock, "EXPIRY_SECONDS", 0.3)
+    with mock.patch.dict(os.environ, stack.env("engineer")), Store.server().connect() as admin:
+        admin.create_registered_model("left.lock")
+    with (
+        mock.patch.dict(os.environ, stack.env("pipeline")),
+        pytest.raises(UserError, match=r"left the registered model `left\.lock`"),
+        Store.server().connect() as pipeline,
+        lock.locked(pipeline, "left"),
+    ):
+        pass

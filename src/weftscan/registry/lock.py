@@ -8,6 +8,8 @@ from mlflow import MlflowClient
 from mlflow.entities.model_registry import RegisteredModel
 from mlflow.exceptions import MlflowException
 
+from weftscan.common.errors import UserError
+
 EXPIRY_SECONDS = 90.0  # a holder makes a handful of requests, so after this it is dead
 POLL_SECONDS = 0.2
 
@@ -26,7 +28,7 @@ def locked(client: MlflowClient, name: str) -> Iterator[None]:
         elif holder and time.monotonic() - since > EXPIRY_SECONDS:
             with locked(client, f"{name}.{holder}"):  # or a second waiter would break the next lock
                 if _created_at(client, lock) == holder:
-                    client.delete_registered_model(lock)
+                    _break(client, lock)
         time.sleep(POLL_SECONDS)
     try:
         yield
@@ -52,6 +54,18 @@ def find_model(client: MlflowClient, name: str) -> RegisteredModel | None:
         if error.error_code != "RESOURCE_DOES_NOT_EXIST":
             raise
         return None
+
+
+def _break(client: MlflowClient, lock: str) -> None:
+    try:
+        client.delete_registered_model(lock)
+    except MlflowException as error:
+        if error.error_code != "PERMISSION_DENIED":
+            raise
+        raise UserError(
+            f"Another login's command was killed, and left the registered model `{lock}`. Delete "
+            "it on MLflow's pages as an admin, and repeat the run: trained models are kept."
+        ) from error
 
 
 def _created_at(client: MlflowClient, name: str) -> int | None:

@@ -3,6 +3,7 @@
 from mlflow import MlflowClient
 from mlflow.artifacts import list_artifacts
 from mlflow.exceptions import MlflowException
+from requests import HTTPError
 
 from weftscan.common.errors import UserError
 from weftscan.registry.lock import find_model
@@ -39,7 +40,7 @@ def require_artifact_store(store: Store) -> None:
         for experiment in client.search_experiments(max_results=1):
             try:
                 list_artifacts(experiment.artifact_location, tracking_uri=store.uri)
-            except MlflowException as error:
+            except (MlflowException, HTTPError) as error:
                 raise UserError(
                     f"MLflow can't list its files at {experiment.artifact_location}. Check its S3 "
                     "keys and its bucket, which `python infra/prepare.py` creates."

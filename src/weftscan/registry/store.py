@@ -72,6 +72,7 @@ class Store:
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         from mlflow import MlflowClient
         from mlflow.exceptions import MlflowException
+        from requests import HTTPError  # which a server's files raise
 
         for name in ("mlflow", "alembic"):
             logging.getLogger(name).setLevel(logging.ERROR)
@@ -79,9 +80,9 @@ class Store:
             if self.database and self.is_new:
                 _create_database(self.database)
             yield MlflowClient(self.uri, self.uri)
-        except MlflowException as error:
+        except (MlflowException, HTTPError) as error:
             raise UserError(
-                f"MLflow failed: {error.message.splitlines()[0]} Check {URI_VARIABLE} and its "
+                f"MLflow failed: {str(error).splitlines()[0]} Check {URI_VARIABLE} and its "
                 "server, then repeat the command: trained models are kept."
             ) from error
 
