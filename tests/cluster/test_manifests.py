@@ -53,6 +53,16 @@ def test_no_secret_or_open_port_ships_and_each_one_used_is_made(kubectl, infra):
     assert given[pods.MLFLOW.address].removeprefix("http://") in allowed
 
 
+def test_whatever_runs_our_images_can_pull_them_from_a_private_registry(kubectl):
+    resources = YAML(typ="safe").load_all(kubectl("kustomize", INFRA).stdout)
+    pulling = {
+        resource["metadata"]["name"]
+        for resource in resources
+        if '"imagePullSecrets": [{"name": "weftscan-registry"}]' in json.dumps(resource)
+    }
+    assert pulling == {"mlflow", "prepare", pods.ACCOUNT}
+
+
 @pytest.mark.parametrize(
     ("action", "answer"),
     [

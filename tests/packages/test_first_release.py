@@ -119,6 +119,18 @@ def test_its_mlflow_model_loads(stored, first):
     assert verdicts(by_mlflow) == verdicts(by_weftscan) == verdicts(stored.predictions[:8])
 
 
+def test_also_after_the_workspace_has_moved(stored):
+    images = [image.resolve() for image in stored.images[:8]]
+    moved = stored.workspace.rename(stored.workspace.with_name("moved"))
+    shutil.rmtree(moved / ".weftscan/models", ignore_errors=True)
+    try:
+        done = call("python", "-c", LOAD_WITH_MLFLOW.format(first=""), *images, cwd=moved)
+    finally:
+        moved.rename(stored.workspace)
+    by_mlflow, by_weftscan, _ = json_lines(done)
+    assert verdicts(by_mlflow) == verdicts(by_weftscan) == verdicts(stored.predictions[:8])
+
+
 def test_its_data_set_opens_whole(stored):
     folder = stored.workspace / "outputs/dataset"
     dataset, summary = Dataset(folder), json.loads((folder / "summary.json").read_bytes())
