@@ -23,9 +23,9 @@ from safetensors.torch import save_file
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from weftscan.common.errors import UserError
+from weftscan.common.files import SYNTHETIC_MARK
 from weftscan.data.synthetic.defects import DEFECTS, photograph
 from weftscan.formats.masks import NAMES
-from weftscan.formats.sources import SYNTHETIC_MARK
 from weftscan.imaging import images
 from weftscan.inference.bundle import WEIGHTS, Bundle
 from weftscan.methods.common.pretrained import find_weights

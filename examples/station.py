@@ -14,9 +14,8 @@ from pathlib import Path
 
 from weftscan.cli.app import main
 from weftscan.common.console import note
-from weftscan.common.files import write_atomically
+from weftscan.common.files import SYNTHETIC_MARK, write_atomically
 from weftscan.data.synthetic.roll import SyntheticRoll
-from weftscan.formats.sources import SYNTHETIC_MARK
 from weftscan.imaging import images
 
 HOME = Path(".weftscan/station")

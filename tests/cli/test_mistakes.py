@@ -31,6 +31,7 @@ def refusal(*arguments, **options):
         (["run", "--methods", "yolo"], "weftnet"),
         (["run", "--preset", "fast"], "quick"),
         (["run", "--set", "train.weights=empty"], ".safetensors does not exist"),
+        (["run", "--no-train"], "Give DATA"),
         (["predict", "nowhere.png"], "nowhere.png does not exist"),
         (["models"], "No model is registered"),
     ],

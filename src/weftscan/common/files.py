@@ -12,6 +12,7 @@ from typing import Any
 from weftscan.common.errors import UserError
 
 LEARNED_STYLES = "learned-styles"  # `weftscan learn` keeps its images here, a folder to a style
+SYNTHETIC_MARK = "SYNTHETIC.txt"  # the sample generator leaves it, and every score then says so
 MANIFEST = ".weftscan-files"
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
 DEEPEST = 64

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from weftscan.common.errors import UserError
-from weftscan.common.files import LEARNED_STYLES, list_files, shown
+from weftscan.common.files import LEARNED_STYLES, SYNTHETIC_MARK, list_files, shown
 from weftscan.formats.archives import as_folders
 from weftscan.formats.corrections import GATHERED, REVIEWED_ROLLS, StationMark, is_station
 from weftscan.formats.folder import Folder
@@ -22,7 +22,6 @@ from weftscan.formats.unread import Strays, Unread, set_exports_aside
 from weftscan.formats.verdicts import GOOD, FolderVerdicts
 from weftscan.imaging.images import IMAGE_SUFFIXES, is_image
 
-SYNTHETIC_MARK = "SYNTHETIC.txt"  # the sample generator leaves it, and every score then says so
 UNSUPPORTED = "is of a type that can't be read; save it as PNG, TIFF or JPEG"
 
 

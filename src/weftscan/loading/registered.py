@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from weftscan import __version__
 from weftscan.common.errors import UserError
+from weftscan.common.files import SYNTHETIC_MARK
 from weftscan.loading.answers import remembered
 from weftscan.loading.caches import bundle_cache
 from weftscan.loading.installation import require_training_tools
@@ -75,6 +76,9 @@ def registered_model(workspace: Workspace, name: str | None = None) -> Iterator[
 
 def _own_name(workspace: Workspace) -> str:
     """The name that models of the workspace's present data are registered under."""
-    info = workspace.outputs / "dataset/dataset.json"
+    params = load_params(workspace.own_params)
+    info, data = workspace.outputs / "dataset/dataset.json", workspace.root / params.data
     synthetic = info.exists() and json.loads(info.read_bytes())["synthetic"]
-    return model_name(load_params(workspace.own_params).registration.name, synthetic)
+    if synthetic and data.is_dir():  # after `run --no-train`, the data set is of earlier data
+        synthetic = any(data.rglob(SYNTHETIC_MARK))
+    return model_name(params.registration.name, synthetic)

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from weftscan.common.console import note
-from weftscan.common.files import output_folder
+from weftscan.common.files import SYNTHETIC_MARK, output_folder
 from weftscan.common.tables import format_table
 from weftscan.data.synthetic.defects import DEFECTS, FABRICS, photograph
 from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.formats.masks import NAMES
-from weftscan.formats.sources import SYNTHETIC_MARK
 from weftscan.imaging import images
 
 HEIGHT, WIDTH = 256, 320

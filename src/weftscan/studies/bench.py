@@ -25,9 +25,9 @@ from weftscan.workspace.creation import (
     link_installation,
     remove_emptied_records,
 )
-from weftscan.workspace.layout import Workspace
+from weftscan.workspace.layout import SAMPLE, Workspace
 
-SAMPLE, DATASET, CACHE = "outputs/sample", "outputs/dataset", ".dvc/cache"
+DATASET, CACHE = "outputs/dataset", ".dvc/cache"
 # DVC gives each experiment a checkout of its own. Through links, all share these two folders.
 LINKS = {".weftscan/dataset": DATASET, ".weftscan/checkpoints": "checkpoints"}
 TRACKED = (".weftscan/bin", ".weftscan/code", ".weftscan/methods", *LINKS)

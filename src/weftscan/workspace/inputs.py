@@ -10,7 +10,7 @@ from weftscan.formats.sources import read_sources
 from weftscan.methods.common.devices import use_cuda
 from weftscan.methods.common.pretrained import find_weights
 from weftscan.params import Params, load_params
-from weftscan.workspace.layout import Workspace
+from weftscan.workspace.layout import SAMPLE, Workspace
 
 
 def with_earlier_data(workspace: Workspace, data: list[Path]) -> list[Path]:
@@ -24,14 +24,17 @@ def with_earlier_data(workspace: Workspace, data: list[Path]) -> list[Path]:
     return [earlier, *data] if workspace.exists and any(earlier.glob("*")) else data
 
 
-def check_inputs(workspace: Workspace, data: list[Path], params: Params) -> None:
-    """Refuse data, a device or pretrained weights that would fail the run later."""
+def check_inputs(workspace: Workspace, data: list[Path], params: Params, train: bool) -> None:
+    """Refuse data that would fail the run, and if it is to `train` here, a device or weights."""
+    if not train and params.data == SAMPLE:
+        raise UserError("A cluster can't train on the generated cloth. Give DATA with --no-train.")
     own_data, demanding = workspace.root / params.data, params.methods_that_need_boxes
     if data or (demanding and own_data.is_dir()):
         sources = read_sources(data or [own_data], params.ingest)
         if demanding and not has_enough_boxes(sources, params.ingest):
             raise too_few_boxes(demanding)
-    check_machine(workspace, params)
+    if train:
+        check_machine(workspace, params)
 
 
 def check_machine(workspace: Workspace, params: Params) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 PIPELINE_MARK = b"# weftscan pipeline."
 MIRROR = "versioned-data"
+SAMPLE = "outputs/sample"  # generated cloth, which is the data until there is any other
 
 
 @dataclass(frozen=True)

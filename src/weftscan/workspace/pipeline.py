@@ -42,7 +42,7 @@ def run_pipeline(
     changes = changes | ({"data": MIRROR} if data else {})
     check_place(workspace, data)
     data = with_earlier_data(workspace, data)
-    check_inputs(workspace, data, EditedParams(workspace.params, changes).params)
+    check_inputs(workspace, data, EditedParams(workspace.params, changes).params, train)
 
     if os.environ.get(URI_VARIABLE):  # a relative SQLite path must not change its meaning in stages
         os.environ[URI_VARIABLE] = Store.of(workspace.root).uri
