@@ -252,11 +252,15 @@ def test_a_lost_bucket_and_an_admins_model_until_prepare_mends_them(site):
         remedy = site.problem("MLflow's rights", "--ref=denim")
         assert made.split("'")[1] == remedy.split("`")[1]
     s3 = s3_as(site.stack, "setup")
-    for stored in s3.list_objects_v2(Bucket="mlflow").get("Contents", []):  # of finished tests
-        s3.delete_object(Bucket="mlflow", Key=stored["Key"])
+    others = {}  # the files of other tests' models, which later tests may read
+    for key in (own["Key"] for own in s3.list_objects_v2(Bucket="mlflow").get("Contents", [])):
+        others[key] = s3.get_object(Bucket="mlflow", Key=key)["Body"].read()
+        s3.delete_object(Bucket="mlflow", Key=key)
     s3.delete_bucket(Bucket="mlflow")
     assert "can't list its files" in site.problem("MLflow's bucket")
     as_admin(INFRA / "prepare.py", remedy.split("`")[-2].split()[-1])
+    for key, content in others.items():
+        s3.put_object(Bucket="mlflow", Key=key, Body=content)
     assert site.problems("--ref=denim") == {}
 
 
