@@ -28,7 +28,6 @@ def write_tiny_cloth(folder):
     for number, split in enumerate(["train"] * 6 + ["val"] * 6 + ["test"] * 6):
         cloth = photograph(SIDE, SIDE, [2] * (number % 6 > 0), np.random.default_rng(number))
         write_image(folder / split / f"images/{number}.png", cloth.pixels.squeeze())
-        write_image(
-            folder / split / f"masks/{number}.png", 255 * (cloth.filled_mask() > 0).astype(np.uint8)
-        )
+        outline = (cloth.filled_mask() > 0) * np.uint8(1 + number % 2)  # two classes of one shape
+        write_image(folder / split / f"masks/{number}.png", outline)
     return folder
