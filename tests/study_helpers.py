@@ -28,6 +28,6 @@ def write_tiny_cloth(folder):
     for number, split in enumerate(["train"] * 6 + ["val"] * 6 + ["test"] * 6):
         cloth = photograph(SIDE, SIDE, [2] * (number % 6 > 0), np.random.default_rng(number))
         write_image(folder / split / f"images/{number}.png", cloth.pixels.squeeze())
-        outline = (cloth.filled_mask() > 0) * np.uint8(1 + number % 2)  # two classes of one shape
+        outline = (cloth.filled_mask() > 0) * np.uint8(1 + number % 3)  # classes to regroup
         write_image(folder / split / f"masks/{number}.png", outline)
     return folder

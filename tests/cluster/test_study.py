@@ -72,6 +72,10 @@ def test_a_study_runs_to_its_page(stack, pushed, params, tmp_path, monkeypatch):
         return found["Body"].read().decode()
 
     one, two, *_ = csv.DictReader(io.StringIO(stored("results.csv")))
-    assert [(row["variant"], row["seeds"]) for row in (one, two)] == [(name, "1") for name in variants]
-    assert float(two["difference"]) == pytest.approx(float(two["seed_5"]) - float(one["seed_5"]), abs=1e-4)
+    assert [(row["variant"], row["seeds"]) for row in (one, two)] == [
+        (name, "1") for name in variants
+    ]
+    assert float(two["difference"]) == pytest.approx(
+        float(two["seed_5"]) - float(one["seed_5"]), abs=1e-4
+    )
     assert "<h1>{{$.title}}</h1>" in stored("report.html")

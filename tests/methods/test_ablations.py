@@ -9,30 +9,6 @@ from weftscan.methods import METHODS, recipe_for
 from weftscan.training.batches import collate
 from weftscan.workspace.edits import EditedParams, changes_from_flags
 
-ABLATIONS = {
-    "wnet": [
-        "resnet=null",
-        "swin=null",
-        "detail=null",
-        "detail=aspp",
-        "decoder=aspp",
-        "decoder=single",
-        "decoder=tree",
-        "loss=plain",
-        "sigma=0.3",
-        "penalty=0.2",
-    ],
-    "ca-efficientdet": ["attention=false", "cross_edges=false", "anchor_scale=5", "dropout=0.5"],
-    "cascade-rcnn": [
-        "anchors=default",
-        "anchors=published",
-        "stages=1",
-        "pyramid=false",
-        "backbone=resnet50.a1_in1k",
-    ],
-    "capsnet": ["routing_passes=3"],
-}
-
 
 def first_loss(method, *assignments, preset=None):
     torch.manual_seed(0)
@@ -45,9 +21,9 @@ def first_loss(method, *assignments, preset=None):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", ABLATIONS)
-def test_each_ablation_trains_and_makes_a_difference(method):
-    losses = [first_loss(method), *(first_loss(method, one) for one in ABLATIONS[method])]
+def test_the_parts_that_no_study_varies_make_a_difference():
+    changes = ([], ["anchor_scale=5"], ["dropout=0.5"])
+    losses = [first_loss("ca-efficientdet", *own) for own in changes]
     assert len(set(losses)) == len(losses)
 
 
@@ -60,7 +36,7 @@ def test_the_paper_preset_takes_a_step(method):
 
 def test_the_paper_preset_trains_the_four_as_their_papers_did():
     params = EditedParams(None, changes_from_flags([], preset="paper")).params
-    assert set(params.methods) == set(ABLATIONS)
+    assert set(params.methods) == set(METHODS) - {"weftnet"}
     task = Task(classes=["a"], channels=1, has_masks=True, priors=priors(), longest_side=410)
     recipes = {name: recipe_for(params.by_method[name], task) for name in params.methods}
     for recipe in recipes.values():

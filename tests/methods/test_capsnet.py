@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from helpers import untrained
+from helpers import cloth, untrained
 
 from weftscan.methods.capsnet import loss
 from weftscan.methods.capsnet.capsules import ClassCapsules, route, squash
 from weftscan.methods.capsnet.sliding_windows import SlidingWindows
 from weftscan.methods.capsnet.voting import suppress
+from weftscan.training.export import ExportMismatch, check_export, export_onnx
 
 
 def test_squash_by_hand_and_at_zero():
@@ -83,3 +84,15 @@ def test_the_paper_preset_has_the_published_layers():
     windows = torch.zeros(1, 3, 32, 32)
     assert network.encoder[:-1](windows).shape == (1, 10 * 10 * 32, 8)
     assert network.capsules(windows).shape == (1, 4, 4)
+
+
+def test_a_network_that_a_high_rate_has_killed_still_exports(tmp_path):
+    """It scores every window alike, and runtimes break ties in their own ways."""
+    recipe, network = untrained("capsnet", "crop=160")
+    tile, spec = np.dstack([cloth(160, 160)] * 3), recipe.preprocessing
+    torch.nn.init.constant_(network.encoder[1].bias, -1000)
+    export_onnx(network, tile, spec, tmp_path)
+    check_export(network, spec, tmp_path, [tile])
+    torch.nn.init.normal_(network.encoder[-2].conv.bias)
+    with pytest.raises(ExportMismatch):
+        check_export(network, spec, tmp_path, [tile])

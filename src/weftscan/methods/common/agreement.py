@@ -74,7 +74,9 @@ def _same_candidates(ours: Detections, theirs: Detections) -> bool:
 def _unmatched(found: Detections, others: Detections, tolerance: float) -> float:
     """The share, by score, of the best candidates that have no equal among the others."""
     best, lost = found[:CANDIDATES_CHECKED], 0.0
-    for box, score, label in best:
+    # Of several that tie for the lowest score, chance decides which a top-k or NMS keeps.
+    tied = np.count_nonzero(found.scores <= found.scores.min(initial=1) + ROUNDING)
+    for box, score, label in best[: len(found) - tied] if tied > 1 else best:
         equals = np.abs(others.boxes - box).max(1) < BOX_TOLERANCE
         equals &= (np.abs(others.scores - score) <= tolerance) & (others.labels == label)
         if not equals.any():
