@@ -15,7 +15,8 @@ ALLOWED = "ALLOWEDSERVICEACCOUNTS"
 API_SERVER = "ml-pipeline"
 SCHEDULER = f"system:serviceaccount:{KUBEFLOW}:ml-pipeline-scheduledworkflow"
 APPLY = (
-    "Name that namespace in infra/kubernetes/runner/kustomization.yaml; `kubectl apply -k infra`."
+    "Run `kubectl apply -k infra`, with that namespace in "
+    "infra/kubernetes/runner/kustomization.yaml."
 )
 
 

@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 from helpers import snapshot, write_text
+from servers import free_port
 
+from weftscan import UserError
 from weftscan.registry.lock import create_model
 from weftscan.registry.mlflow_plugin import local_artifacts
 from weftscan.registry.store import URI_VARIABLE, Store
@@ -78,3 +80,14 @@ def test_a_database_whose_making_is_cut_short_is_not_left_behind(tmp_path, monke
     with pytest.raises(KeyboardInterrupt), Store.of(tmp_path).connect():
         pass
     assert not list(tmp_path.iterdir())
+
+
+def test_a_server_that_does_not_answer_is_named_without_its_login(monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    host = f"127.0.0.1:{free_port()}"
+    with (
+        pytest.raises(UserError, match=f"^MLflow can't be reached at {host}. Is it up") as said,
+        Store.at(f"http://ada:secret@{host}").connect() as client,
+    ):
+        client.search_experiments()
+    assert "secret" not in str(said.value)

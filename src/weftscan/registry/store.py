@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from weftscan.common.errors import UserError
 from weftscan.common.files import digest
@@ -70,9 +70,9 @@ class Store:
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # 7 would take minutes
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        import requests
         from mlflow import MlflowClient
         from mlflow.exceptions import MlflowException
-        from requests import HTTPError  # which a server's files raise
 
         for name in ("mlflow", "alembic"):
             logging.getLogger(name).setLevel(logging.ERROR)
@@ -80,10 +80,14 @@ class Store:
             if self.database and self.is_new:
                 _create_database(self.database)
             yield MlflowClient(self.uri, self.uri)
-        except (MlflowException, HTTPError) as error:
+        except (MlflowException, requests.HTTPError) as error:  # the second is for a server's files
+            fault = f"failed: {str(error).splitlines()[0]}"
+            if isinstance(error.__context__, requests.ConnectionError):
+                host = urlsplit(self.uri).netloc.rpartition("@")[2]
+                fault = f"can't be reached at {host}. Is it up, and its port forwarded?"
             raise UserError(
-                f"MLflow failed: {str(error).splitlines()[0]} Check {URI_VARIABLE} and its "
-                "server, then repeat the command: trained models are kept."
+                f"MLflow {fault} Check {URI_VARIABLE} and its server, then repeat the command: "
+                "trained models are kept."
             ) from error
 
 
