@@ -224,7 +224,8 @@ def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
 
     params = run.root / "params.yaml"
     params.write_text(
-        params.read_text()
+        re.sub(r"teacher: \S+", "teacher: null", params.read_text())
+        .replace("steps: 130", "steps: 5")
         .replace("width: 64", "width: 32")
         .replace("promotion: auto", "promotion: manual")
     )
@@ -247,7 +248,7 @@ def test_changes_rerun_what_depends_on_them_in_a_moved_workspace(run, tmp_path):
     sample(tmp_path / "more", 75, seed=1)
     for part in ("images", "masks"):
         shutil.copytree(tmp_path / "more" / part, run.data / part, dirs_exist_ok=True)
-    assert json_lines(run.weftscan("run", run.data, "--set", "train.steps=5"))[0]["version"] == 3
+    assert json_lines(run.weftscan("run", run.data))[0]["version"] == 3
     assert before < set(splits.read_text().splitlines())
 
     write_text(run.root / "versioned-data/mine.txt", "only here")
@@ -260,7 +261,7 @@ def test_from_a_wheel_a_poor_toy_is_no_champion_until_promoted(tmp_path):
     (tmp_path / "work").mkdir()
     options = {"cwd": tmp_path / "work", "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     settings = ["--set", "train.steps=2", "--set", "sample.images=45", "--set", "register.floor=1"]
-    done = call("weftscan", "run", *settings, **options)
+    done = call("weftscan", "run", *settings, "--set", "weftnet.teacher=null", **options)
     assert (tmp_path / "work/.weftscan/code").resolve() == tmp_path / "site/weftscan"
     assert json_lines(done)[0].items() >= {"name": "weftscan-sample", "champion": None}.items()
     assert "synthetic" in (tmp_path / "work/outputs/comparison/report.html").read_text()

@@ -21,6 +21,7 @@ from weftscan.loading import bundles, gpu
 pytestmark = pytest.mark.slow
 RELEASE = "98f3bf8"
 BUNDLE = "outputs/evaluated/weftnet/bundle"
+DATASET = "outputs/dataset"
 ROLL = ("roll", "../frames", "--mm-per-px=0.5", "--threshold=0.3")
 LOAD_WITH_MLFLOW = """
 import json, pathlib, sys
@@ -132,7 +133,7 @@ def test_also_after_the_workspace_has_moved(stored):
 
 
 def test_its_data_set_opens_whole(stored):
-    folder = stored.workspace / "outputs/dataset"
+    folder = stored.workspace / DATASET
     dataset, summary = Dataset(folder), json.loads((folder / "summary.json").read_bytes())
     rows = csv.DictReader((folder / "splits.csv").read_text().splitlines())
     assert {r.name: r.split for r in dataset.records} == {r["image"]: r["split"] for r in rows}
@@ -161,13 +162,16 @@ def test_its_roll_is_graded_the_same_from_its_list_and_from_its_frames(stored, t
 
 def test_a_further_run_keeps_the_splits_and_meets_its_champion(stored, tmp_path):
     workspace = shutil.copytree(stored.workspace, tmp_path / "workspace", symlinks=True)
-    splits = (workspace / "outputs/dataset/splits.csv").read_text()
-    call("weftscan", "run", "--set=train.steps=2", cwd=workspace)
+    before = {record.name: record.split for record in Dataset(workspace / DATASET).records}
+    call("weftscan", "run", "--set=train.steps=2", "--set=weftnet.int8=false", cwd=workspace)
 
-    def split_of(text):
-        return {row["image"]: row["split"] for row in csv.DictReader(text.splitlines())}
-
-    assert split_of((workspace / "outputs/dataset/splits.csv").read_text()) == split_of(splits)
+    # A few of that release's checks repeat so exactly that they now count as twins.
+    records = [record for record in Dataset(workspace / DATASET).records if not record.drawn]
+    assert {record.name for record in records} == before.keys()
+    assert len({record.group for record in records}) >= len(before) - 2
+    for record in records:
+        of_its_group = [before[twin.name] for twin in records if twin.group == record.group]
+        assert record.split == max(of_its_group, key=["train", "val", "test"].index)
     [[old, new]] = json_lines(call("weftscan", "models", cwd=workspace))
     assert (old["styles"], new["against"]) == ([], 1)
     assert new["styles"]

@@ -12,7 +12,7 @@ from helpers import BIN, CHECKOUT, call
 from station.running import station_process, until
 
 pytestmark = pytest.mark.slow
-ALONE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+ALONE = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 MOST_MEGABYTES = 600
 
 
@@ -49,7 +49,7 @@ def git_url(tmp_path_factory):
 @pytest.fixture(scope="module")
 def venv(tmp_path_factory):
     folder = tmp_path_factory.mktemp("venv")
-    call("python", "-m", "venv", folder)
+    call("python", "-m", "venv", "--without-pip", folder)
     return folder
 
 
@@ -82,15 +82,15 @@ def results(programs, work, out, env=None):
 def test_alone_it_is_small_and_grades_as_the_full_package_does(
     source, request, venv, work, tmp_path
 ):
-    pip, programs = venv / "bin/pip", venv / "bin"
-    call(pip, "uninstall", "--yes", "weftscan-line", env=ALONE)
+    programs = venv / "bin"
+    pip = ("pip", "--python", programs / "python")
+    call(*pip, "uninstall", "--yes", "weftscan-line", env=ALONE)
     pinned = ("--constraint", CHECKOUT / "constraints.txt")  # so that scores agree to the digit
-    call(pip, "install", *pinned, request.getfixturevalue(source), env=ALONE)
+    call(*pip, "install", "--no-compile", *pinned, request.getfixturevalue(source), env=ALONE)
 
-    installed = {one["name"] for one in json.loads(call(pip, "list", "--format=json").stdout)}
+    installed = {one["name"] for one in json.loads(call(*pip, "list", "--format=json").stdout)}
+    assert "weftscan-line" in installed
     assert not installed & {"torch", "dvc", "mlflow"}
-    files = (path for path in venv.rglob("*") if not path.is_symlink())
-    assert sum(file.stat().st_size for file in files) < MOST_MEGABYTES * 1e6
 
     on_the_line = results(programs, work, tmp_path / "line", ALONE)
     assert on_the_line == results(BIN, work, tmp_path / "full")
@@ -104,6 +104,8 @@ def test_alone_it_is_small_and_grades_as_the_full_package_does(
         assert "<title>" in screen.http.get("/").text
     refusal = call(programs / "weftscan", "run", status=2, cwd=tmp_path, env=ALONE).stderr
     assert "Install the full package" in refusal
+    files = (path for path in venv.rglob("*") if not path.is_symlink())  # with the bytecode in use
+    assert sum(file.stat().st_size for file in files) < MOST_MEGABYTES * 1e6
 
 
 def test_both_packages_hold_the_same_files_so_either_may_be_installed_last(wheel, tmp_path):
@@ -114,4 +116,7 @@ def test_both_packages_hold_the_same_files_so_either_may_be_installed_last(wheel
         [package] = distributions(path=[str(path)])
         return code, list(package.entry_points.select(group="console_scripts"))
 
-    assert installed(wheel) == installed(build(CHECKOUT, tmp_path))
+    code, scripts = installed(wheel)
+    assert (code, scripts) == installed(build(CHECKOUT, tmp_path))
+    listed = ["git", "ls-files", "weftscan"]  # with the pages, the font and the studies
+    assert set(subprocess.check_output(listed, cwd=CHECKOUT / "src", text=True).split()) <= {*code}

@@ -21,6 +21,7 @@ def arguments(prepared, *settings):
 def test_replicas_stay_equal_draw_apart_and_one_writes(prepared, tmp_path):
     torchrun = ["--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", __file__]
     settings = ["train.steps=56", "weftnet.width=16"]  # long enough to search for false alarms
+    settings.append("weftnet.int8=false")
     env = os.environ | {"PYTHONPATH": str(CHECKOUT / "tests")}
     call("torchrun", *torchrun, *arguments(prepared, *settings), cwd=tmp_path, env=env)
     first, second = (load_file(tmp_path / f"{rank}.safetensors") for rank in "01")
@@ -36,7 +37,7 @@ def test_replicas_stay_equal_draw_apart_and_one_writes(prepared, tmp_path):
 
 @pytest.mark.parametrize("method", ["weftnet", "cascade-rcnn"])
 def test_asking_for_two_gpus_starts_torchrun_and_both_stop_together(prepared, tmp_path, method):
-    timed = arguments(prepared, "train.gpus=2", "train.minutes=0.05")
+    timed = arguments(prepared, "train.gpus=2", "train.minutes=0.05", "weftnet.teacher=null")
     [result] = json_lines(call("weftscan", *timed, "--method", method, cwd=tmp_path))
     assert result["hardware"].startswith("2 x cpu")
 

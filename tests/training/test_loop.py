@@ -92,7 +92,7 @@ def test_loader_processes_draw_the_same_batches_from_any_step(prepared, params, 
 def test_a_killed_timed_run_resumes_to_the_weights_of_an_unbroken_one(prepared, tmp_path):
     def command(out, setting):
         inputs = [prepared.dataset, "--augmented", prepared.augmented, "--priors", prepared.priors]
-        return ["train", *inputs, "--out", out, "--set", setting]
+        return ["train", *inputs, "--out", out, "--set", setting, "--set=weftnet.int8=false"]
 
     timed = command("resumed", "train.minutes=0.4")
     process = subprocess.Popen([BIN / "weftscan", *timed], cwd=tmp_path)
