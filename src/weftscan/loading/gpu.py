@@ -30,7 +30,7 @@ def open_with_torch(
         from weftscan.methods.common.torch_runtime import TorchRuntime, load_network
 
         network = load_network(folder)
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(memory_format=torch.channels_last)
         float32 = TorchRuntime(network, DEVICE)
         fault = first_disagreement(graph, float32, spec, tiles)
     except Exception as error:  # changed settings, weights or libraries: each raises its own kind

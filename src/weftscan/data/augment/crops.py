@@ -83,7 +83,7 @@ class Crops:
             crop = light.mix(crop, self._draw_view(rng))
         crop = light.relight(crop, *(1 + settings.brightness * rng.uniform(-1, 1, 2)))
         if settings.colour:
-            gains = 1 + settings.colour * rng.uniform(-1, 1, crop.pixels.shape[2])
+            gains = 1 + settings.colour * rng.uniform(-1, 1, int(crop.pixels.shape[2]))
             crop = light.tint(crop, gains / gains.mean())
         if settings.noise and rng.random() < 0.5:
             crop = light.add_noise(crop, rng.uniform(0, settings.noise), rng)

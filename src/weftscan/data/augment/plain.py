@@ -26,5 +26,5 @@ class PlainCrops(Crops):
         sample = self._samples[index]
         # The papers show an image whole, where a blind crop of a large one would miss its defects.
         if len(sample.boxes) and rng.random() < DEFECT_SHARE:
-            return index, aim_at(rng.choice(sample.boxes), span, rng)
+            return index, aim_at(sample.boxes[rng.integers(len(sample.boxes))], span, rng)
         return index, rng.random(2) * sample.pixels.shape[1::-1]

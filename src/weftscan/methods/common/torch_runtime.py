@@ -37,7 +37,9 @@ class TorchRuntime:
         self._device = next(network.parameters()).device
         self._precision = precision
         graphs: list[Graph] = [partial(self._infer, part) for part in (network, network.look)]
-        self._scan, self._look = map(Replayed, graphs) if network.is_static else graphs
+        if network.is_static:
+            graphs = [Replayed(graph) for graph in graphs]
+        self._scan, self._look = graphs
 
     def run(self, tile: Pixels) -> TileResult:
         return self._wait_for(self._scan, tile)
@@ -58,7 +60,7 @@ class TorchRuntime:
         # Copies, since results are kept for long, and pinned memory is scarce.
         return TileResult.of([output.numpy().copy() for output in outputs])
 
-    def _launch(self, graph: Graph, tiles: Tensor, arrived: torch.cuda.Event) -> list[Tensor]:
+    def _launch(self, graph: Graph, tiles: Tensor, arrived: torch.cuda.Event) -> Sequence[Tensor]:
         """Queue the way to the GPU and back. The outputs are valid once `arrived` has happened."""
         with torch.cuda.device(self._device):
             outputs = graph(tiles.to(self._device, non_blocking=True))

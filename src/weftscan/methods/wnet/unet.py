@@ -23,7 +23,8 @@ class UNet(Segmenter):
         self.head = class_logits(WIDTHS[0], classes)
 
     def logits(self, tiles: Tensor) -> list[Tensor]:
-        *skipped, bottom = [[], *self.backbone(self.normalise(tiles))]
+        levels: list[list[Tensor]] = [[], *self.backbone(self.normalise(tiles))]
+        *skipped, bottom = levels
         decoded = torch.cat(bottom, 1)
         for level in reversed(range(len(WIDTHS))):
             above = F.interpolate(decoded, [int(side) >> level for side in tiles.shape[1:3]])
