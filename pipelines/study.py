@@ -25,8 +25,7 @@ def build_study(request: Request, params: Params) -> Any:
     """Build the pipeline. `params` give its pods' resources, and a run's git ref all else."""
     kubeflow, trials = params.kubeflow, request.trials(params)
     graphs = {method: _trial_graph(params, method) for method in {t.method for t in trials}}
-    # Kubeflow would take `{{` in a title for one of its placeholders.
-    text = request.model_dump_json(by_alias=True).replace("{{", r"\u007b\u007b")
+    text = request.as_text()
 
     @dsl.pipeline(name="weftscan-study", description="Train a study's variants on one split")
     def study(repository: str, ref: str = "main") -> None:

@@ -12,13 +12,13 @@ from weftscan.workspace.edits import EditedParams
 class Pushed:
     """A workspace that `weftscan run` made, with a git remote and a DVC remote."""
 
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, flags):
         self.root, self.origin, self.data = (folder / name for name in ("w", "origin.git", "data"))
         self.env = os.environ | stack.env("engineer")
         sample(self.data, 60, seed=2)
         (self.data / "SYNTHETIC.txt").unlink()
         weak = ["--set", "train.steps=12", "--set", "register.floor=0"]
-        call("weftscan", "run", self.data, "--workspace", self.root, *weak)
+        call("weftscan", "run", self.data, "--workspace", self.root, *weak, *flags)
         self.git("init", "--bare", "--initial-branch=main", self.origin)
         self.dvc("remote", "add", "--default", "store", "s3://dvc/cloth")
         self.push()
@@ -42,8 +42,8 @@ class Pushed:
 
 
 @pytest.fixture(scope="module")
-def pushed(tmp_path_factory, stack):
-    return Pushed(tmp_path_factory.mktemp("pushed"), stack)
+def pushed(tmp_path_factory, stack, request):
+    return Pushed(tmp_path_factory.mktemp("pushed"), stack, getattr(request, "param", []))
 
 
 @pytest.fixture

@@ -52,6 +52,7 @@ def test_a_setting_that_pods_would_ignore_is_refused(kubeflow, tmp_path, monkeyp
 
 
 @pytest.mark.servers
+@pytest.mark.parametrize("pushed", [["--no-train"]], indirect=True)
 def test_a_study_runs_to_its_page(stack, pushed, params, tmp_path, monkeypatch):
     for key, value in stack.pod_env().items():
         monkeypatch.setenv(key, value)

@@ -23,7 +23,15 @@ NO_SPLITS = "splits/none.csv"  # is never written, so the study's own settings d
 NOT_FOR_PODS = ("data", *(f"train.{name}" for name in OF_THE_MACHINE))
 
 
-class Request(BaseModel):
+class Parameter(BaseModel):
+    """What passes from task to task as one string."""
+
+    def as_text(self) -> str:
+        """JSON without `{{`, which Kubeflow would take for one of its placeholders."""
+        return self.model_dump_json(by_alias=True).replace("{{", r"\u007b\u007b")
+
+
+class Request(Parameter):
     """A study as it is submitted, with the changes that its flags ask for."""
 
     name: str
@@ -51,7 +59,7 @@ class Request(BaseModel):
         require_rights(Store.server(), studies_name(params.registration.name))  # before training
         plan = Plan(request=self, params=revision.params.as_written(), data=revision.data.md5)
         return (
-            plan.model_dump_json(by_alias=True),
+            plan.as_text(),
             revision.data.model_dump_json(),
             pin_splits(revision, storage, image) if keeps else NO_SPLITS,
             stage_settings(params, "ingest"),
@@ -62,7 +70,7 @@ class Request(BaseModel):
         return f"{storage.rstrip('/')}/studies/{self.name}"
 
 
-class Plan(BaseModel):
+class Plan(Parameter):
     """A request, with the settings and the data's hash that its git ref had."""
 
     request: Request
