@@ -13,6 +13,7 @@ import mlflow.pyfunc, pandas
 
 sys.modules.update(dict.fromkeys(["weftscan", "torch", "timm", "safetensors", "ruamel", "typer"]))
 real, driver = ctypes.CDLL, types.SimpleNamespace(cuInit=lambda flags: 0)
+driver.cuDriverGetVersion = lambda version: setattr(version._obj, "value", 13000) or 0
 ctypes.CDLL = lambda name, *a, **k: driver if name == "libcuda.so.1" else real(name, *a, **k)
 
 model = mlflow.pyfunc.load_model(sys.argv[1])
