@@ -70,7 +70,7 @@ def yolo(files: list[Path], height: int, width: int) -> dict[str, Work]:
     from ultralytics import YOLO
 
     folder, size = files[0].parent, [height + -height % 32, width + -width % 32]
-    Path("set.yaml").write_text(f"{{train: &a {folder.resolve()}, val: *a, nc: 80}}")
+    Path("set.yaml").write_text(f"{{train: {folder.resolve()}, val: {folder.resolve()}, nc: 80}}")
     YOLO("yolo26n.yaml").save(weights := f"yolo{width}.pt")
     int8 = {"int8": True, "data": "set.yaml", "fraction": 2 / len(files)}
     runners = {}

@@ -100,7 +100,7 @@ class Scanner:
 
 
 def _without_reflections(found: Detections, edges: Edges, scaled_width: int) -> Detections:
-    """Cut boxes off where the cloth ends, since a defect there runs on into its mirror image."""
+    """Cut boxes off where the cloth ends, since a defect there runs on into the padding."""
     if not len(found):
         return found
     span = float(edges.low.min()), 0, float(edges.high.max()), len(edges.low)

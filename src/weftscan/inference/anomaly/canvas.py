@@ -1,10 +1,10 @@
 """Preparing an image for the search for anomalies, so that all of it looks like cloth."""
 
-import cv2
 import numpy as np
 
 from weftscan.imaging.arrays import Flags, Pixels
 from weftscan.imaging.boxes import window
+from weftscan.imaging.continuation import continue_weave
 from weftscan.imaging.edges import Edges
 from weftscan.imaging.mirror import mirror_over_ground
 from weftscan.inference.anomaly.cells import CELL
@@ -12,15 +12,12 @@ from weftscan.inference.examination import Examination
 
 
 def as_all_cloth(pixels: Pixels, edges: Edges, multiple: int) -> Pixels:
-    """Mirror the cloth over the ground beside it, and out to sides that are a `multiple`.
+    """Mirror the cloth over the ground beside it, and continue it to sides that are a `multiple`.
 
     Ground or padding would make the cloth near it look odd, for a hundred pixels and more.
     """
     below, beside = (-side % multiple for side in pixels.shape[:2])
-    pixels = mirror_over_ground(pixels, edges)
-    if below or beside:
-        pixels = np.atleast_3d(cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_REFLECT))
-    return pixels
+    return continue_weave(mirror_over_ground(pixels, edges), below, beside)
 
 
 def cell_masks(examination: Examination, shape: tuple[int, ...]) -> tuple[Flags, Flags]:
