@@ -32,10 +32,9 @@ class Filming:
 
     def add(self, placed: PlacedRows) -> Piece:
         left, top, *_ = self.cloth.box_of(Area(placed.x_mm, placed.y_mm, 0, 0))
-        pixels, before = (
-            eight_bit(placed.rows.copy(), self._levels),
-            self._latest.get(placed.camera),
-        )
+        # The station's sources never use a frame's memory again, so the rows need no copy.
+        pixels = eight_bit(np.ascontiguousarray(placed.rows), self._levels)
+        before = self._latest.get(placed.camera)
         runs_on = self._seams[placed.camera].runs_on(pixels)
         run = before.run if before and before.box[3] == top and runs_on else top
         piece = self._latest[placed.camera] = Piece(left, top, pixels, run)

@@ -6,7 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from weftscan.imaging import images
+import simplejpeg
+
+from weftscan.imaging.arrays import Pixels
 from weftscan.rolls.events import Event
 from weftscan.station.review.lapses import undo_outgrown
 from weftscan.station.store.archive import Archive
@@ -70,8 +72,7 @@ class Recorder:
         archive, roll = self._archive, self.roll
         cloth, pictures = archive.cloth(roll), archive.pictures(roll)
         for strip in batch.strips:
-            jpeg = images.encode(strip.pixels, ".jpg", CLOTH_QUALITY)
-            archive.cap.write(cloth.path_of(strip), jpeg)
+            archive.cap.write(cloth.path_of(strip), _as_jpeg(strip.pixels))
         written = [(shot, pictures.write(shot)) for shot in batch.shots.values()]
         with archive.db.lock:
             with archive.db.transaction():
@@ -107,3 +108,9 @@ class Recorder:
         roll = self._archive.rolls.regrade(self.roll.id)
         self._next_grade = time.monotonic() + (time.thread_time() - started) / GRADING_SHARE
         return roll
+
+
+def _as_jpeg(pixels: Pixels) -> bytes:
+    """All the cloth passes through here, so it is spared the copy that OpenCV's colours need."""
+    colours = ("GRAY", "Gray") if pixels.shape[2] == 1 else ("RGB", "420")
+    return bytes(simplejpeg.encode_jpeg(pixels, CLOTH_QUALITY, *colours))

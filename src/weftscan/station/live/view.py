@@ -69,8 +69,8 @@ def _shrunk(piece: Piece, step: int) -> Piece:
     left, top, right, bottom = (side // step for side in piece.box)
     pixels = piece.pixels
     if step > 1:
-        rows, columns = (max(side // step, 1) for side in pixels.shape[:2])
-        whole = pixels[: rows * step, : columns * step]  # a whole factor is several times faster
-        small = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
-        pixels = np.atleast_3d(cv2.resize(small, (max(right - left, 1), max(bottom - top, 1))))
+        width, height = max(right - left, 1), max(bottom - top, 1)
+        # Two steps average 16 pixels, which hides the weave, and far sooner than INTER_AREA.
+        double = cv2.resize(pixels, (2 * width, 2 * height))
+        pixels = np.atleast_3d(cv2.resize(double, (width, height)))
     return Piece(left, top, pixels)

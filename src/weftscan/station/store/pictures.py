@@ -5,9 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+import imagecodecs
 import numpy as np
 
-from weftscan.imaging import images
 from weftscan.imaging.arrays import Pixels
 from weftscan.jobs.roll import photograph
 from weftscan.rolls.corrections import Picture
@@ -75,7 +75,9 @@ class Pictures:
 
     def write(self, shot: Shot) -> bytes:
         """Write a shot's file, and give its thumbnail for `enter`."""
-        self._cap.write(self._path(shot.defect, shot.area), images.encode(shot.pixels), True)
+        # In colour, this is over twice as quick as OpenCV's.
+        png = imagecodecs.png_encode(shot.pixels, level=1, filter="sub")
+        self._cap.write(self._path(shot.defect, shot.area), bytes(png), True)
         return photograph(shot.pixels, np.array(shot.box, float))
 
     def enter(self, number: int, area: Area | None, small: bytes) -> Path | None:
