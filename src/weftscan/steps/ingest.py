@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from weftscan.common.console import note
 from weftscan.common.errors import UserError
 from weftscan.common.files import output_folder, write_json
@@ -64,7 +66,8 @@ def ingest(
                 )
     earlier = read_history(history or out / HISTORY)
 
-    with output_folder(out, "ingest") as folder:
+    # Images are read side by side, and BLAS's own threads would spin on the same cores.
+    with output_folder(out, "ingest") as folder, threadpool_limits(1, "blas"):
         writer = DatasetWriter(folder)
         packed = pack(sources, writer, settings)
         _require_most_usable(packed, roots)
