@@ -37,7 +37,6 @@ class Network(nn.Module, ABC):
     # From this share of a run on, batch norm keeps its statistics. A network whose batches are too
     # few to stand for the data then learns to work as it will in use.
     settle_norms_at = 1.0
-    is_static = False  # whether its kernels follow from a tile's size alone, for a GPU to replay
 
     @abstractmethod
     def forward(self, tiles: Tensor) -> tuple[Tensor, ...]:

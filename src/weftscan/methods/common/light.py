@@ -1,7 +1,6 @@
 """From uint8 tiles (batch, height, width, channels) to a network's input (batch, channels, ...)."""
 
 from collections.abc import Callable
-from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -30,17 +29,11 @@ def even_light(tiles: Tensor) -> Tensor:
     with torch.autocast(tiles.device.type, enabled=False):
         cells = bands.mean(2).reshape(batch, height // CELL, -1, CELL, channels).mean(3)
         gain = 4 / (local_mean(cells.permute(0, 3, 1, 2), 7, 7) + 8)
-        shares = _shares_on(tiles.device)
+        shares = SHARES.to(tiles.device)
         across = (torch.stack(_neighbours(gain, 3), dim=4) @ shares).flatten(3)
         rows = _neighbours(across.permute(0, 2, 3, 1).flatten(2).unsqueeze(2), 1)
         gain = shares.T @ torch.cat(rows, dim=2)
     return ((bands + 8) * gain - 4).reshape(batch, height, width, channels).permute(0, 3, 1, 2)
-
-
-@cache
-def _shares_on(device: torch.device) -> Tensor:
-    """SHARES, copied once, since a CUDA graph can't record a copy from the CPU."""
-    return SHARES.to(device)
 
 
 def _neighbours(cells: Tensor, axis: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -15,7 +14,6 @@ from weftscan.inference.bundle import WEIGHTS, Bundle
 from weftscan.inference.runtime import TileResult
 from weftscan.methods import METHODS, check_method_name, recipe_for
 from weftscan.methods.common.interface import Network
-from weftscan.methods.common.replay import Replayed
 
 Graph = Callable[[Tensor], Sequence[Tensor]]
 
@@ -32,20 +30,16 @@ class TorchRuntime:
         self.name = f"PyTorch on {device}"
         self.is_exact = precision == torch.float32
         self.lanes = usable_cores() if device == "cuda" else 1
-        network.to(device).eval()
+        self._network = network.to(device).eval()
         # The device with its index, since to another thread plain "cuda" means the first GPU.
         self._device = next(network.parameters()).device
         self._precision = precision
-        graphs: list[Graph] = [partial(self._infer, part) for part in (network, network.look)]
-        if network.is_static:
-            graphs = [Replayed(graph) for graph in graphs]
-        self._scan, self._look = graphs
 
     def run(self, tile: Pixels) -> TileResult:
-        return self._wait_for(self._scan, tile)
+        return self._wait_for(self._network, tile)
 
     def look(self, window: Pixels) -> TileResult:
-        return self._wait_for(self._look, window)
+        return self._wait_for(self._network.look, window)
 
     def _wait_for(self, graph: Graph, tile: Pixels) -> TileResult:
         on_gpu = self._device.type == "cuda"
@@ -56,23 +50,22 @@ class TorchRuntime:
             outputs = _LAUNCHER.submit(self._launch, graph, staged, arrived).result()
             arrived.synchronize()
         else:
-            outputs = _LAUNCHER.submit(graph, staged).result()
+            outputs = _LAUNCHER.submit(self._infer, graph, staged).result()
         # Copies, since results are kept for long, and pinned memory is scarce.
         return TileResult.of([output.numpy().copy() for output in outputs])
 
     def _launch(self, graph: Graph, tiles: Tensor, arrived: torch.cuda.Event) -> Sequence[Tensor]:
         """Queue the way to the GPU and back. The outputs are valid once `arrived` has happened."""
         with torch.cuda.device(self._device):
-            outputs = graph(tiles.to(self._device, non_blocking=True))
+            outputs = self._infer(graph, tiles.to(self._device, non_blocking=True))
             on_host = [output.to("cpu", non_blocking=True) for output in outputs]
             arrived.record()
         return on_host
 
     @torch.no_grad()
-    def _infer(self, part: Graph, tiles: Tensor) -> list[Tensor]:
-        mixed = not self.is_exact
-        with torch.autocast(self._device.type, self._precision, mixed, cache_enabled=False):
-            return [out.float() if out.is_floating_point() else out for out in part(tiles)]
+    def _infer(self, graph: Graph, tiles: Tensor) -> list[Tensor]:
+        with torch.autocast(self._device.type, self._precision, not self.is_exact):
+            return [out.float() if out.is_floating_point() else out for out in graph(tiles)]
 
 
 def load_network(folder: Path) -> Network:

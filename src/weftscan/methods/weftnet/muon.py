@@ -4,13 +4,10 @@ Steps are a share of the layer's norm, which stays fixed. Batch norm follows, so
 matters, and one rate suits pretrained layers of any scale.
 """
 
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
-
-from weftscan.methods.common.replay import Replayed
 
 MOMENTUM = 0.9
 FEWEST_CHANNELS = 16
@@ -31,28 +28,16 @@ def is_matrix(weight: Tensor) -> bool:
 class MuonWithAdamW(torch.optim.AdamW):
     """Groups with `muon` set take Muon's steps, and the others AdamW's."""
 
-    def __init__(self, groups: list[dict[str, Any]]) -> None:
-        super().__init__(groups, betas=(0.9, 0.99), weight_decay=0, fused=True)
-        self._turns: dict[tuple[int, ...], Replayed] = {}  # by the weights that they turn
-
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            weights = [weight for weight in group["params"] if weight.grad is not None]
-            if group.get("muon") and weights:
-                key = tuple(map(id, weights))
-                turn = self._turns.setdefault(key, Replayed(partial(self._turn_all, weights)))
-                turn(weights[0].new_full((), group["lr"]), *(weight.grad for weight in weights))
-                for weight in weights:
+            for weight in group["params"] if group.get("muon") else ():
+                if weight.grad is not None:
+                    self._turn(weight, weight.grad, group["lr"])
                     weight.grad = None  # so that AdamW passes over it
         return super().step(closure)
 
-    def _turn_all(self, weights: list[Tensor], rate: Tensor, *gradients: Tensor) -> tuple[()]:
-        for weight, gradient in zip(weights, gradients, strict=True):
-            self._turn(weight, gradient, rate)
-        return ()
-
-    def _turn(self, weight: Tensor, gradient: Tensor, rate: Tensor) -> None:
+    def _turn(self, weight: Tensor, gradient: Tensor, rate: float) -> None:
         state = self.state[weight]
         if not state:  # AdamW looks for `step` when it loads a checkpoint
             state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))

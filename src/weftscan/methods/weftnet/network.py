@@ -42,8 +42,6 @@ class Shape(NamedTuple):
 class Weftnet(Network):
     """One backbone, whose first layers scan all cloth, and whose whole looks at doubted places."""
 
-    is_static = True
-
     def __init__(
         self, backbone: nn.Module, widths: list[int], shape: Shape, teacher: nn.Module | None = None
     ) -> None:

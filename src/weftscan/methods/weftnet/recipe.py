@@ -18,7 +18,7 @@ from weftscan.methods.weftnet.teacher import WINDOW, InspectingTeacher, Teacher
 from weftscan.methods.weftnet.trunk import build_backbone
 
 BATCH_PIXELS = 480_000  # smaller batches learn less in the same time
-GPU_BATCH_FACTOR = 4  # a GPU takes hardly longer for these than for one
+GPU_BATCH_FACTOR = 4  # one batch would leave a GPU waiting for its kernels' launches
 LESSON_SIDE = 192  # on smaller crops the teacher loses its lead
 LESSON_SHARE = 0.3  # of a batch's size, in lessons beside the labelled crops
 LESSON_STEPS = (1000, 2600)  # with no boxes: for one style, and at most
@@ -123,4 +123,4 @@ def _optimizer(
             },
             {"params": [w for w in others if w.ndim == 1], "lr": rate},
         ]
-    return MuonWithAdamW(groups)
+    return MuonWithAdamW(groups, betas=(0.9, 0.99), weight_decay=0, fused=True)

@@ -1,4 +1,4 @@
-"""What only a GPU does differently. Without one, the same calls check the plain path."""
+"""The PyTorch runtime, on a GPU where there is one."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +8,6 @@ import torch
 
 from weftscan.methods.common.agreement import difference
 from weftscan.methods.common.torch_runtime import TorchRuntime
-from weftscan.methods.weftnet.muon import MuonWithAdamW
 from weftscan.methods.weftnet.network import Shape, Weftnet
 from weftscan.methods.weftnet.trunk import build_backbone
 
@@ -31,17 +30,3 @@ def test_tiles_from_many_threads_get_their_own_results(graph, monkeypatch):
     with ThreadPoolExecutor(6) as pool:
         together = pool.map(getattr(TorchRuntime(network, DEVICE), graph), tiles)
     assert not any(map(difference, alone, together, strict=True))
-
-
-def test_each_of_muons_steps_follows_its_own_gradient_and_rate():
-    torch.manual_seed(0)
-    weight = torch.nn.Parameter(torch.randn(32, 24, 1, 1, device=DEVICE))
-    optimizer = MuonWithAdamW([{"params": [weight], "muon": True}])
-    for step, rate in enumerate([0.01, 0.02, 0.005, 0.03, 0.001, 0.02]):
-        before = weight.detach().clone()
-        weight.grad = gradient = 10.0**step * torch.randn_like(weight)  # outweighs the momentum
-        optimizer.param_groups[0]["lr"] = rate
-        optimizer.step()
-        moved = (weight.detach() - before).flatten()
-        assert (moved.norm() / before.norm()).item() == pytest.approx(rate, rel=0.05)
-        assert torch.cosine_similarity(moved, gradient.flatten(), dim=0) < -0.7
