@@ -55,3 +55,11 @@ def test_a_size_that_keeps_coming_gets_a_graph_of_its_own():
     for side in (32, *[2048] * 20):
         graph.run(np.zeros((side, 2048, 1), np.uint8))
     assert [shape[1] for shape in core.compiled] == [32, -1, 2048]
+
+
+def test_few_sizes_keep_a_graph_of_their_own():
+    graph = Graph(Summing(0), None, {}, lanes=1)
+    for side in range(512, 832, 32):
+        for _ in range(200):
+            graph.run(np.zeros((side, 512, 1), np.uint8))
+    assert [shape[0] for shape in graph._by_shape] == [736, 768, 800]

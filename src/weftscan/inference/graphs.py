@@ -21,6 +21,7 @@ HELD_PIXELS = 8_000_000  # the tiles of all the sizes that have a graph of their
 OVERHEAD_PIXELS = 125_000  # what each graph costs besides its tile, in memory and in a call's time
 # The graph for any size is a little slower. Over so many pixels it loses what compiling takes.
 PIXELS_TO_EARN_A_GRAPH = 50_000_000
+MOST_BESIDE_SHARED = 3  # sizes; or a station's memory would grow for hours, as more earn a graph
 TOLERANCE = 1e-4
 
 
@@ -65,11 +66,16 @@ class Graph:
             if self._pixels_run[shape] < PIXELS_TO_EARN_A_GRAPH and self._shared:
                 return self._shared
             del self._pixels_run[shape]
-            while sum(map(_cost, self._by_shape)) > HELD_PIXELS:
+            while self._is_full:
                 del self._by_shape[next(iter(self._by_shape))]
         idle = self._by_shape.pop(shape) if shape in self._by_shape else self._compile(shape)
         self._by_shape[shape] = idle
         return idle
+
+    @property
+    def _is_full(self) -> bool:
+        is_enough = len(self._by_shape) >= MOST_BESIDE_SHARED and self._shared is not None
+        return is_enough or sum(map(_cost, self._by_shape)) > HELD_PIXELS
 
     @cached_property
     def _shared(self) -> Requests | None:
