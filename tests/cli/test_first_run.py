@@ -1,8 +1,10 @@
 """The shortest run through every step, with real DVC and MLflow."""
 
+import pytest
 from helpers import call, cloth, json_lines, write_image
 
 
+@pytest.mark.slow
 def test_good_cloth_alone_gives_a_model_that_says_what_its_scores_rest_on(tmp_path):
     for number in range(24):
         write_image(tmp_path / f"good/{number}.png", cloth(192, 192, seed=number))

@@ -79,6 +79,7 @@ def test_kubeflow_and_dvc_describe_the_same_graph():
         assert upstream(kubeflow, name) & dvc.keys() == upstream(dvc, name), name
 
 
+@pytest.mark.slow
 def test_training_gets_its_gpus_memory_and_retries(tmp_path):
     changes = "kubeflow.by_method={wnet: {gpus: 4, memory: 64Gi}, capsnet: {gpus: 0, disk: null}}"
     command("compile", "p.yaml", "--methods", "all", "--set", changes)
@@ -167,6 +168,7 @@ def test_invalid_cron_is_refused(cron):
         to_kubeflow(cron)
 
 
+@pytest.mark.slow
 def test_scheduling_twice_replaces(kubeflow):
     command("schedule", REPOSITORY, "--cron", "@daily", "--name", "other")
     command("schedule", REPOSITORY, "--cron", "0 2 * * 1")
@@ -186,6 +188,7 @@ def test_scheduling_twice_replaces(kubeflow):
         command("remove")
 
 
+@pytest.mark.slow
 def test_submitting(kubeflow):
     answer = json.loads(command("submit", REPOSITORY))
     [run] = kubeflow["runs"]
@@ -201,6 +204,7 @@ def test_submitting(kubeflow):
         (500, "The database is down", "lists what the cluster lacks"),
     ],
 )
+@pytest.mark.slow
 def test_a_refusal_gets_its_own_remedy(kubeflow, status, message, remedy):
     kubeflow["refusal"] = status, message
     with pytest.raises(UserError, match=remedy):

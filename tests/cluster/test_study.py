@@ -25,6 +25,7 @@ def submit(*arguments):
     return CliRunner().invoke(app, ["study", *arguments], catch_exceptions=False).stdout
 
 
+@pytest.mark.slow
 def test_trials_share_what_they_can_and_wait_for_no_other(kubeflow, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     answer = json.loads(submit("cascade-rcnn-regrouping", REPOSITORY, "--seeds=2"))

@@ -162,6 +162,7 @@ def test_the_report_says_which_styles_were_scored_on_drawn_defects(steps, tmp_pa
     assert "Misses: none" in page
 
 
+@pytest.mark.slow
 def test_a_weekly_change_is_promoted_and_other_cloth_waits(steps, params, tmp_path):
     store = Store.of(tmp_path)
     gate = params.registration.gate.model_copy(update={"draws": 20})
