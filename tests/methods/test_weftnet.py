@@ -31,3 +31,17 @@ def test_muon_steps_along_the_gradients_orthogonal_factor_and_keeps_the_norm():
     assert np.corrcoef(step, (left @ right).flatten())[0, 1] > 0.97
     assert np.linalg.norm(step) / before.norm().item() == pytest.approx(0.01, rel=0.02)
     assert weight.norm().item() == pytest.approx(before.norm().item())
+
+
+def test_each_of_muons_steps_follows_its_own_gradient_and_rate():
+    torch.manual_seed(0)
+    weight = torch.nn.Parameter(torch.randn(32, 24, 1, 1))
+    optimizer = MuonWithAdamW([{"params": [weight], "muon": True}])
+    for step, rate in enumerate([0.01, 0.02, 0.005, 0.03, 0.001, 0.02]):
+        before = weight.detach().clone()
+        weight.grad = gradient = 10.0**step * torch.randn_like(weight)  # outweighs the momentum
+        optimizer.param_groups[0]["lr"] = rate
+        optimizer.step()
+        moved = (weight.detach() - before).flatten()
+        assert (moved.norm() / before.norm()).item() == pytest.approx(rate, rel=0.05)
+        assert torch.cosine_similarity(moved, gradient.flatten(), dim=0) < -0.7
