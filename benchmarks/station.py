@@ -24,7 +24,7 @@ from weftscan.data.synthetic.roll import SyntheticRoll
 from weftscan.imaging import images
 
 FRAMES, WIDTH, ROWS = 300, 4096, 256  # for the throughput
-LONG_M, LONG_MM_PER_PX = 10000, 5  # coarse pixels, so that it takes a minute
+LONG_M, LONG_MM_PER_PX = 10000, 5  # coarse pixels, so that it takes only minutes
 ROLLS, DEFECTS = 1000, 10_000
 
 
