@@ -55,7 +55,12 @@ def least_piece_score(score: float) -> float:
 
 def touches(box: Floats, others: Boxes) -> Flags:
     """Which boxes overlap this one, or nearly do."""
-    return np.asarray((box_ops.overlaps(box[None], others)[0] > -EDGE).all(1))
+    # Axis by axis, which is several times quicker than `overlaps` on a flood of faint boxes.
+    x, y = (
+        np.minimum(box[end], others[:, end]) - np.maximum(box[start], others[:, start])
+        for start, end in ((0, 2), (1, 3))
+    )
+    return np.asarray((x > -EDGE) & (y > -EDGE))
 
 
 def in_line(box: Floats, others: Boxes) -> Flags:
