@@ -7,6 +7,7 @@ from unittest import mock
 from uuid import uuid4
 
 import pytest
+from mlflow.store.model_registry.sqlalchemy_store import SqlAlchemyStore
 
 from weftscan import UserError
 from weftscan.evaluation.verdict import Check, Verdict
@@ -115,3 +116,21 @@ def test_a_lock_that_the_pipeline_may_not_break_is_named(stack, monkeypatch):
         lock.locked(pipeline, "left"),
     ):
         pass
+
+
+def test_a_holder_may_leave_while_mlflow_is_refusing_the_next(tmp_path, monkeypatch):
+    """MLflow looks up the model that has the name, which is gone if the timing is bad."""
+    look_up = SqlAlchemyStore._get_registered_model
+    with Store.of(tmp_path).connect() as client:
+
+        def leave_first(*arguments, **options):
+            monkeypatch.undo()
+            client.delete_registered_model("cloth.lock")
+            return look_up(*arguments, **options)
+
+        client.create_registered_model("cloth.lock")
+        monkeypatch.setattr(SqlAlchemyStore, "_get_registered_model", leave_first)
+        with lock.locked(client, "cloth"):
+            assert SqlAlchemyStore._get_registered_model is look_up
+            assert lock.find_model(client, "cloth.lock")
+        assert not lock.find_model(client, "cloth.lock")
