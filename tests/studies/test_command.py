@@ -4,6 +4,8 @@ import csv
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -60,9 +62,31 @@ def test_a_killed_study_leaves_a_page_and_no_process(place):
     assert place.first_row("first")["seeds"] == "0"
 
 
+def end_the_workers(study, count):
+    """End the queue's workers after their first trials, as a half-written message does."""
+    while len(busy := children_running("exec-run")) < count:
+        assert not study.done()
+        time.sleep(0.2)
+    workers = children_running("queue-worker")
+    assert len(workers) == len(busy)
+    for worker in workers:
+        worker.terminate()
+
+
+def children_running(command):
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (command in child.cmdline())
+    return found
+
+
 def test_it_resumes_side_by_side_and_a_failure_loses_nothing_else(place):
     arguments = place.arguments("first", STUDY + BROKEN, "--jobs=2")
-    done = call("weftscan", *arguments, status=1)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(call, "weftscan", *arguments, status=1)
+        end_the_workers(running, 2)
+        done = running.result()
     assert "[one, seed 0] train capsnet: resuming" in done.stderr
     assert "ingest:" not in done.stderr
     answer = json.loads(done.stdout)

@@ -1,11 +1,9 @@
 """Trials as DVC experiments. DVC's queue runs them, and its run cache shares their stages."""
 
-import os
 import re
-import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -13,14 +11,12 @@ from dvc.api import DVCFileSystem
 
 from weftscan.common.console import note
 from weftscan.common.files import write_atomically
-from weftscan.common.parallel import usable_cores
 from weftscan.studies.bench import Bench
 from weftscan.studies.records import FILES
 from weftscan.studies.trials import Trial
+from weftscan.studies.workers import Workers
 from weftscan.workspace import git
 from weftscan.workspace.stages import supervised
-
-Workers = list[subprocess.Popen[bytes]]
 
 POLL_SECONDS = 0.5
 FROM_A_STEP = re.compile(r"(augment|cluster|train|evaluate)\b[\w -]*:")
@@ -50,14 +46,19 @@ def experiments(
                 target = f"evaluate@{trial.method}"
                 entry = repo.experiments.queue_one(queue, targets=[target], name=key)
                 logs[key] = _Log(trial, entry.stash_rev)
-            with _workers(copy, min(jobs, len(trials)), bench.root / "queue.log") as workers:
+            with (
+                (bench.root / "queue.log").open("wb") as log,
+                closing(Workers(copy, min(jobs, len(trials)), log, spares=len(trials))) as workers,
+            ):
                 yield _watch(copy, queue, logs, workers)
 
 
 def _watch(bench: Bench, queue: Any, logs: dict[str, _Log], workers: Workers) -> Iterator[Ended]:
     while logs:
         time.sleep(POLL_SECONDS)
-        deserted = all(worker.poll() is not None for worker in workers)
+        if not all(queue.proc.get(log.queued_as) for log in logs.values()):  # some have not begun
+            workers.replace_ended()
+        deserted = workers.have_ended
         commits = _commits(bench)
         for key, log in list(logs.items()):
             if process := queue.proc.get(log.queued_as):
@@ -89,38 +90,6 @@ def _commits(bench: Bench) -> dict[str, str]:
     columns = "--format=%(refname:lstrip=-1) %(objectname)"
     listed = git.ask(bench.root, "for-each-ref", columns, "refs/exps") or ""
     return dict(line.split() for line in listed.splitlines())
-
-
-@contextmanager
-def _workers(bench: Bench, count: int, log_file: Path) -> Iterator[Workers]:
-    """The workers of `dvc queue start`, as children, so that their end can be seen."""
-    environment = os.environ | {
-        "PATH": f"{bench.local / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        "DVC_EXP_AUTO_PUSH": "false",
-        "DVC_STUDIO_OFFLINE": "true",
-    }
-    if count > 1:
-        cores = str(max(usable_cores() // count, 1))
-        environment |= {"OMP_NUM_THREADS": cores, "PYTHON_CPU_COUNT": cores}
-    with log_file.open("wb") as log:
-        workers = [
-            subprocess.Popen(
-                ["dvc", "exp", "queue-worker", f"study-{number}@localhost"],
-                cwd=bench.root,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,  # or Ctrl+C would count as the trials' failure
-            )
-            for number in range(count)
-        ]
-    try:
-        yield workers
-    finally:
-        for worker in workers:
-            worker.kill()
-            worker.wait()
 
 
 class _Log:
