@@ -61,3 +61,14 @@ def test_a_clock_invents_no_gap_and_hides_none(clock, turn, timing, before_turn,
 )
 def test_counters_and_times(stems, missing):
     assert missing_before(stems) == missing
+
+
+@pytest.mark.parametrize(("resumes", "lost"), [("14-00-20", 20), ("14-00-30", 30)])
+def test_seconds_are_not_taken_for_a_counter(resumes, lost):
+    later = [f"{resumes[:-1]}{second}" for second in range(10)]
+    assert missing_before(["13-59-58", "13-59-59", *later]) == [0, 0, lost] + [0] * 9
+
+
+def test_a_day_is_not_taken_for_an_hour():
+    times = ["13.59.58", "13.59.59", "14.00.01", "14.00.02"]
+    assert missing_before([f"2027-03-09 {time}" for time in times]) == [0, 0, 1, 0]

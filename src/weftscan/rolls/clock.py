@@ -13,6 +13,7 @@ DATE_FORMATS = {  # by their digits
     4: ("%Y%m%d",),  # once it has been given a year
 }
 LEAP_YEAR, COMMON_YEAR = "2004", "2005"
+YEAR_TO_SECOND = [4, 2, 2, 2, 2, 2]  # the digits in each field of 2024-01-31 13.59.59
 
 
 class Clock(NamedTuple):
@@ -44,9 +45,11 @@ def read_clocks(numbers: Sequence[Sequence[str]]) -> Iterator[Clock]:
 
 def _places_of_a_time(widths: list[int]) -> Iterator[tuple[int, int, int]]:
     """The first field, the digits of a date before the time in it, and the last field."""
+    years = [at for at in range(len(widths)) if widths[at : at + 6] == YEAR_TO_SECOND]
     for field, width in enumerate(widths):
         yield from ((field, date, field) for date in (0, 4, 6, 8) if width >= date + 6)
-        if widths[field : field + 2] == [2, 2] and field + 2 < len(widths):
+        is_month_or_day = field - 1 in years or field - 2 in years
+        if widths[field : field + 2] == [2, 2] and field + 2 < len(widths) and not is_month_or_day:
             yield field, 0, field + 2
 
 

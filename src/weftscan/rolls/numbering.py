@@ -41,7 +41,10 @@ def put_in_order(names: list[Path], folder: Path, check_numbers: bool) -> FrameO
     if apart:
         readings = [counters[apart[0]]]
     else:
-        readings = [*counters.values(), *(clock.ticks for clock in clocks)]
+        # Minutes and seconds count too, but they start again, so alone they would hide a gap.
+        wraps = [at for at in counters if clocks and all(at in c.fields[1:] for c in clocks)]
+        readings = [places for at, places in counters.items() if at not in wraps]
+        readings += [clock.ticks for clock in clocks]
     orders = [_along(names, places) for places in readings if len(set(places)) == len(names)]
     # A clock that is read as a plain number leaps at every full minute.
     best = min(orders, key=lambda order: sum(order.missing or ()), default=unnumbered)
