@@ -6,7 +6,7 @@ import time
 import pytest
 import torch
 from helpers import BIN, call, untrained
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from torch import nn
 
@@ -56,6 +56,7 @@ def test_minutes_become_steps_at_the_settled_pace():
     assert timed_run(0.01, lambda *_: 5.0).steps == 1
 
 
+@example(578.5, 21, 10)
 @given(st.floats(0, 600), st.floats(0, 600), st.sampled_from([0.25, 0.5, 2, 3, 10]))
 def test_minutes_hold_when_the_load_changes_and_the_run_can_be_repeated(start, length, slowdown):
     record = timed_run(10, lambda _, now: 0.1 * (slowdown if start < now < start + length else 1))

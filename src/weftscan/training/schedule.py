@@ -12,6 +12,8 @@ FINAL_SHARE = 0.01
 
 def progress(step: int, plan: Plan) -> float:
     """The share of the run that lies behind this step: 0 until the warm-up ends, 1 at the end."""
+    if plan and step >= plan[-1][1]:  # also where a late run was ended on the spot
+        return 1
     left, until = 1.0, step
     for start, length in reversed(plan):
         start = max(start, WARM_UP)
