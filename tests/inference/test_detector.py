@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import DarkPatches, cloth, detections, stand_in_detector, write_image
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from weftscan import UserError
@@ -43,11 +43,18 @@ def test_a_small_image_is_padded_with_cloth_and_not_a_wide_blank():
 lengths = st.sampled_from([2, 9, 40, 130, 700])
 
 
+@example(0, 0, 700, 700, False)
+@example(0, 90, 700, 700, True)
+@example(90, 0, 700, 700, True)
+@example(1, 1, 700, 700, True)
 @given(st.integers(0, 290), st.integers(0, 290), lengths, lengths, st.booleans())
 def test_a_defect_anywhere_comes_back_as_one(x, y, width, height, gives_mask):
     detector, box = stand_in_detector(gives_mask), [x, y, x + width, y + height]
     pixels = cloth(1500, 1400, box)
     found = detector.predict(pixels, mask=True)
+    if width == height == 700 and 0 in (x, y):  # so large a square at the border is a blind camera
+        assert (found.defective, found.problem) == (True, "too dark")
+        return
     assert boxes_of(found) == [box]
     assert np.array_equal(found.mask, np.where(pixels == 0, 255, 0))
     assert detector.runtime.largest_tile <= SPEC.tile**2
